@@ -63,7 +63,7 @@ cfg.PRINT_FREQ = 10  # batches between reports of the loss
 # ---- Machine
 cfg.DEVICE = "auto"  # "auto" takes the first of "cuda", "mps" and "cpu" that is there
 cfg.GPU_ID = [0]  # the CUDA device to use; for several, start with torchrun
-cfg.AMP = True  # mixed precision when training on CUDA
+cfg.AMP = True  # train in mixed precision where that is faster: see docs/training.md
 
 # ---- Output
 cfg.EXP_PATH = "exp"

@@ -13,7 +13,6 @@ from tqdm import tqdm
 
 from gapcount.datasets.loader import Batch
 from gapcount.misc import team
-from gapcount.misc.device import mixed_precision_type
 from gapcount.misc.errors import Refusal, command
 from gapcount.misc.metrics import count_metrics
 from gapcount.misc.runs import BEST, LATEST
@@ -38,7 +37,7 @@ class Trainer:
         self.run, self.model, self.settings = run, run.model, run.model.settings
         self.shared = team.shared(self.model)
         self.steps = self.settings.EPOCH_STEPS or run.train.one_pass()
-        self.precision = mixed_precision_type(self.settings, run.device)
+        self.precision = self.model.precision()
         self.scaler = torch.amp.GradScaler(enabled=self.precision == torch.float16)
         self.optimizer = torch.optim.Adam(
             self.model.parameters(), weight_decay=self.settings.WEIGHT_DECAY, fused=True

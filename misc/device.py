@@ -29,8 +29,12 @@ def pick_device(settings: Settings) -> torch.device:
     return torch.device(kind, index)
 
 
-def mixed_precision_type(settings: Settings, device: torch.device) -> torch.dtype | None:
-    if device.type != "cuda" or not settings.AMP:
+def mixed_precision_type(device: torch.device, heavy: bool) -> torch.dtype | None:
+    """On a CPU it pays only for a `heavy` backbone, and only with bfloat16 instructions."""
+    if device.type == "cpu":
+        native = torch.cpu.get_capabilities().get("avx512_bf16")
+        return torch.bfloat16 if heavy and native else None
+    if device.type != "cuda":
         return None
     native = torch.cuda.is_bf16_supported(including_emulation=False)
     return torch.bfloat16 if native else torch.float16

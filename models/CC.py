@@ -11,6 +11,7 @@ from gapcount.datasets.images import Pixels
 from gapcount.datasets.targets import Map, cell_centres
 from gapcount.datasets.zones import Zone
 from gapcount.misc.checkpoint import Checkpoint
+from gapcount.misc.device import mixed_precision_type
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
 from gapcount.models.backbone import Backbone, BackEnd
@@ -72,6 +73,11 @@ class CrowdCounter(nn.Module):
             if device.type == "cpu" and isinstance(module, BackEnd):
                 module.to(memory_format=torch.contiguous_format)
         return self
+
+    def precision(self) -> torch.dtype | None:
+        """The type that training autocasts to, on the device where the model is."""
+        wanted = self.settings.AMP
+        return mixed_precision_type(self.mean.device, self.backbone.heavy) if wanted else None
 
     def predictor(self) -> Predictor:
         @torch.inference_mode()

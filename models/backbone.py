@@ -24,6 +24,7 @@ class Backbone(nn.Module):
     rate: float = 1e-5  # the learning rate, unless LR is set
     mean_std: MeanStd = IMAGENET_MEAN_STD
     imagenet: str | None = None  # a Hugging Face repository, or the URL of a state dict
+    heavy: bool = False  # whether wide convolutions take most of its time
     any_size: bool = True  # whether crops and whole frames can go through one (exported) network
     c3_head: ClassVar[str | None] = None  # what C-3's checkpoints call the prediction layers
 

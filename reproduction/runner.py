@@ -27,7 +27,7 @@ from gapcount.misc.settings import MACHINE_KEYS, ROOT, Settings
 from gapcount.models.CC import CrowdCounter
 from gapcount.reproduction.grid import PLACE_KEYS, Cell, Grid
 
-PROBE_SIZE = {"cpu": (96, 160), "cuda": (360, 640), "mps": (360, 640)}
+PROBE_SIZE = {"cpu": (192, 320), "cuda": (360, 640), "mps": (360, 640)}
 FORWARD_SHARE = 0.3  # of a training step
 
 
@@ -76,9 +76,12 @@ def _seconds_per_pixel(settings: Settings) -> float:
     model = CrowdCounter(settings.but(MASK_OUTSIDE=False)).place(device)
     height, width = PROBE_SIZE[device.type]
     images = model.normalise(torch.zeros(1, height, width, 3, dtype=torch.uint8))
+    precision = model.precision()
     for _ in "warm", "timed":
         began = time.perf_counter()
-        model(images).sum().backward()
+        with torch.autocast(device.type, precision, enabled=precision is not None):
+            output = model(images)
+        output.sum().backward()
         next(model.parameters()).sum().item()  # waits for the device
     return (time.perf_counter() - began) / (height * width)
 
@@ -126,7 +129,7 @@ def _run(grid: Grid, cell: Cell) -> None:
                 grid.path(cell).unlink(missing_ok=True)
     elif stopped.epoch < settings.MAX_EPOCH:
         _script("gap_trainer.py", "RESUME=True", f"RESUME_PATH={folder}", *here)
-    _script("test.py", folder, *here)
+    _script("test.py", folder, "--pictures=0", *here)
 
     frames = pd.read_csv(folder / "test" / "frames.csv").round(5)
     history = pd.read_csv(folder / "history.csv").dropna()

@@ -59,6 +59,20 @@ def test_counts_are_float32_under_mixed_precision():
         assert model(torch.randn(1, 3, 32, 32)).dtype == torch.float32
 
 
+@pytest.mark.parametrize(
+    ("net", "amp", "instructions", "expected"),
+    [
+        ("VGG", True, True, torch.bfloat16),
+        ("VGG", False, True, None),
+        ("VGG", True, False, None),
+        ("MobileNetV3", True, True, None),
+    ],
+)
+def test_a_cpu_mixes_precision_only_where_that_pays(monkeypatch, net, amp, instructions, expected):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": instructions})
+    assert CrowdCounter(settings(NET=net, AMP=amp)).precision() == expected
+
+
 def test_a_misspelt_network():
     with pytest.raises(Refusal, match="Did you mean CSRNet"):
         CrowdCounter(settings(NET="CSRnett"))

@@ -9,6 +9,7 @@ from gapcount.models.SCC_Model.VGG import VGG, vgg_parts, vgg_trunk
 
 class CSRNet(Backbone):
     channels = 64
+    heavy = True
     imagenet = VGG.imagenet
     c3_head = "output_layer"
 

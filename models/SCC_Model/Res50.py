@@ -9,6 +9,7 @@ from gapcount.models.backbone import Backbone
 
 class Res50(Backbone):
     channels = 1024
+    heavy = True
     imagenet = "timm/resnet50.tv_in1k"
     c3_head = "de_pred"
     third_stage_blocks = 6

@@ -21,6 +21,7 @@ def vgg_parts(trunk: nn.Sequential) -> dict[str, nn.Module]:
 
 class VGG(Backbone):
     channels = 512
+    heavy = True
     imagenet = "timm/vgg16.tv_in1k"
     c3_head = "de_pred"
 
