@@ -1,23 +1,26 @@
-"""What the benchmarks share. Importing it makes the checkout the `gapcount` package."""
+"""What the benchmarks share. Importing it makes the checkout and the tests' helpers importable."""
 
-import os
+import contextlib
+import re
 import statistics
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path += [str(ROOT / "tests"), str(ROOT)]
 import _checkout  # noqa: E402, F401
+from gapcount.reproduction.tables import Table  # noqa: E402
 
 
 @dataclass(frozen=True)
 class Usage:
     seconds: float
-    cpu_seconds: float
     peak_mb: float
 
 
@@ -25,18 +28,29 @@ def command(script: str, *arguments: object) -> list[str]:
     return [sys.executable, str(ROOT / script), *map(str, arguments)]
 
 
-def run(script: str, *arguments: object) -> Usage:
-    """Run one of the scripts as a user does, quietly. Linux only, for its memory figure."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        command(script, *arguments), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    assert process.stderr
-    errors = process.stderr.read()
-    _, status, used = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{script} failed: {errors.decode()[-1000:]}")
-    return Usage(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024)
+def run(script: str, *arguments: object, until: str = "", status: int = 0) -> Usage:
+    """Run a script as a user does: to its end, or to the line of output that `until` matches."""
+    peaks, began = [0], time.perf_counter()
+    with tempfile.TemporaryFile() as errors:
+        process = subprocess.Popen(
+            command(script, *arguments), stdout=subprocess.PIPE, stderr=errors, text=True
+        )
+        threading.Thread(target=_watch_memory, args=[process.pid, peaks]).start()
+        reached = any(until and re.search(until, line) for line in process.stdout or [])
+        if reached:
+            process.kill()
+        if process.wait() != status and not reached:
+            errors.seek(0)
+            sys.exit(f"{script} failed: {errors.read().decode()[-1000:]}")
+    return Usage(time.perf_counter() - began, peaks[0] / 1024)
+
+
+def _watch_memory(pid: int, peaks: list[int]) -> None:
+    """Linux only. Not getrusage's figure, which is never under the size of the parent process."""
+    with contextlib.suppress(OSError):
+        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            peaks[0] = int(found[1])
+            time.sleep(0.02)
 
 
 def milliseconds(jobs: Mapping[str, Callable[[], object]], rounds: int = 8) -> dict[str, float]:
@@ -52,8 +66,6 @@ def milliseconds(jobs: Mapping[str, Callable[[], object]], rounds: int = 8) -> d
 
 
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
-    """As Markdown."""
-    columns = list(dict.fromkeys(column for row in rows for column in row))
-    lines = [columns, ["---"] * len(columns)]
-    lines += [[str(row.get(column, "")) for column in columns] for row in rows]
-    print("".join(f"\n| {' | '.join(line)} |" for line in lines), flush=True)
+    columns = dict.fromkeys(column for row in rows for column in row)
+    cells = [{column: str(row.get(column, "")) for column in columns} for row in rows]
+    print("\n" + Table("", "", cells).markdown().partition("\n\n")[2], flush=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from common import command, milliseconds, print_table
 from playwright.sync_api import sync_playwright
+from servers import chromium
 
 from gapcount import label
 from gapcount.counting.counter import Counter
@@ -21,7 +22,6 @@ from gapcount.misc.device import tune_cpu
 from gapcount.misc.files import write_json
 
 FRAMES, PEOPLE = 5000, 300
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 PAINTED = "new Promise(requestAnimationFrame)"
 
 
@@ -47,10 +47,7 @@ def page_times(image: Path) -> dict[str, float]:
         serving = command("label.py", name, "--no-browser")
         with subprocess.Popen(serving, stdout=subprocess.PIPE, text=True) as server:
             url = next(m[0] for line in server.stdout or [] if (m := re.search(r"http\S+", line)))
-            browser = playwright.chromium.launch(
-                executable_path=shutil.which("chromium"), args=QUIET
-            )
-            page, began = browser.new_page(), time.perf_counter()
+            page, began = chromium(playwright).new_page(), time.perf_counter()
             page.goto(url)
             page.wait_for_selector("canvas[data-frame='0']")
             opening = 1000 * (time.perf_counter() - began)

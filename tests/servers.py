@@ -20,6 +20,12 @@ def program(name):
     return found or pytest.skip(f"{name} is not installed")
 
 
+def chromium(playwright):
+    """A browser that asks nothing of any host but the page's."""
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    return playwright.chromium.launch(executable_path=program("chromium"), args=quiet)
+
+
 def free_port():
     with socket.create_server((HOST, 0)) as listener:
         return listener.getsockname()[1]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from label_files import BOXES, FORMATS, coco, csv_sizes, cvat_images, cvat_video, labelme, named, own, yolo
 from support import (
     LEFT_HALF,
     SHARED,
@@ -19,118 +20,6 @@ from support import (
 
 from gapcount.datasets.samples import decode, make_sample
 from gapcount.misc.errors import Refusal
-
-# Left, top, width and height, in frames of 64x48. The second frame is empty.
-BOXES = {1: [(8, 6, 8, 36), (40, 12, 16, 24)], 2: [], 3: [(12, 6, 8, 36)]}
-CAR = (0, 0, 32, 12)
-
-
-def named(number):
-    return f"frame_{number - 1:06d}"
-
-
-def shapes(number):
-    return [("Person", box) for box in BOXES[number]] + [("car", CAR)]
-
-
-def corners(x, y, w, h):
-    return f'xtl="{x}" ytl="{y}" xbr="{x + w}" ybr="{y + h}"'
-
-
-def cvat_images():
-    images = "".join(
-        f'<image id="{n}" name="{named(n)}.jpg" width="64" height="48"><tag label="day"/>'
-        + "".join(f'<box label="{kind}" {corners(*box)}/>' for kind, box in shapes(n))
-        + "</image>"
-        for n in BOXES
-    )
-    return {"annotations.xml": f"<annotations><version>1.1</version>{images}</annotations>"}
-
-
-def cvat_video(tracks=None):
-    first, second = BOXES[1]
-    tracks = tracks or [
-        [(0, first, 0), (1, first, 1), (2, BOXES[3][0], 0)],
-        [(0, second, 0), (1, second, 1)],
-    ]
-    body = "".join(
-        f'<track id="{n}" label="person">'
-        + "".join(
-            f'<box frame="{at}" outside="{gone}" {corners(*box)}/>' for at, box, gone in track
-        )
-        + "</track>"
-        for n, track in enumerate(tracks)
-    )
-    size = "<original_size><width>64</width><height>48</height></original_size>"
-    meta = f"<meta><task><size>3</size>{size}</task></meta>"
-    return {"annotations.xml": f"<annotations>{meta}{body}</annotations>"}
-
-
-def coco():
-    content = {
-        "images": [
-            {"id": n, "file_name": f"{named(n)}.jpg", "width": 64, "height": 48} for n in BOXES
-        ],
-        "categories": [{"id": 1, "name": "car"}, {"id": 2, "name": "Person"}],
-        "annotations": [
-            {"image_id": n, "category_id": 1 if kind == "car" else 2, "bbox": box}
-            for n in BOXES
-            for kind, box in shapes(n)
-        ],
-    }
-    return {"annotations/instances_default.json": json.dumps(content, indent=1)}
-
-
-def labelme():
-    def content(number):
-        drawn = [
-            {"label": kind, "shape_type": "rectangle", "points": [[x + w, y], [x, y + h]]}
-            for kind, (x, y, w, h) in shapes(number)
-        ]
-        return {"shapes": drawn, "imagePath": "..\\old.jpg", "imageWidth": 64, "imageHeight": 48}
-
-    return {f"images/{named(n)}.json": json.dumps(content(n), indent=1) for n in BOXES}
-
-
-def yolo():
-    def row(kind, box):
-        x, y, w, h = np.divide(box, (64, 48, 64, 48))
-        return f"{int(kind != 'car')} {x + w / 2} {y + h / 2} {w} {h}\n"
-
-    files = {f"labels/{named(n)}.txt": "".join(row(*shape) for shape in shapes(n)) for n in BOXES}
-    return files | {"data.yaml": "names:\n  0: car\n  1: Person\n"}
-
-
-def csv_sizes():
-    rows = [
-        f"{named(n)}.jpg,{kind},{x},{y},{w},{h},64,48\n"
-        for n in BOXES
-        for kind, (x, y, w, h) in shapes(n)
-    ]
-    return {
-        "labels.csv": "Image,Class,Left,Top,Width,Height,Image Width,Image Height\n" + "".join(rows)
-    }
-
-
-def csv_corners():
-    rows = [
-        f"{named(n)}.jpg,64,48,{kind},{x},{y},{x + w},{y + h}\n"
-        for n in BOXES
-        for kind, (x, y, w, h) in shapes(n)
-    ]
-    return {"_annotations.csv": "filename,width,height,class,xmin,ymin,xmax,ymax\n" + "".join(rows)}
-
-
-def own():
-    entries = [{"name": named(n), "number": n, "time": None} for n in (1, 2, 3, 4)]
-    files = {
-        f"labels/{named(n)}.json": {"people": [{"box": box} for box in BOXES[n]]} for n in BOXES
-    }
-    files["dataset.json"] = {"version": 1, "source": "a.mp4", "size": [48, 64], "frames": entries}
-    return {name: json.dumps(content) for name, content in files.items()}
-
-
-FORMATS = [cvat_images, cvat_video, coco, labelme, yolo, csv_sizes, csv_corners, own]
 
 
 def write(files, size=(48, 64), saved=str):
@@ -195,7 +84,7 @@ def test_a_bad_value_is_refused_with_its_place(kind, good, bad, message):
 
 
 def test_a_track_is_interpolated_between_its_keyframes():
-    root = write(cvat_video([[(0, (0, 0, 8, 16), 0), (2, (20, 10, 8, 16), 0)]]))
+    root = write(cvat_video(tracks=[[(0, (0, 0, 8, 16), 0), (2, (20, 10, 8, 16), 0)]]))
     assert [f.people.feet.tolist() for f in footage(root).frames.values()] == [
         [[4, 16]],
         [[14, 21]],

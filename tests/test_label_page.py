@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
-from servers import Process, program, wait_for
+from servers import Process, chromium, wait_for
 from support import counts, footage
 
 from gapcount.misc.files import write_json
 from gapcount.misc.settings import ROOT
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
 class Page:
@@ -49,12 +48,10 @@ class Page:
 
 @pytest.fixture
 def open_page():
-    chromium, faults = program("chromium"), []
+    faults = []
     with ExitStack() as stack:
         playwright = stack.enter_context(sync_playwright())
-        browser = stack.enter_context(
-            playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        )
+        browser = stack.enter_context(chromium(playwright))
 
         def opened():
             server = Process(stack, sys.executable, ROOT / "label.py", "set", "--no-browser")
