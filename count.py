@@ -11,6 +11,7 @@ if not __package__:
     import _checkout  # noqa: F401
 
 from gapcount.misc.addresses import without_secrets
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import refusals_exit
 
 
@@ -67,7 +68,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         parser.error("give either sources to count, or --export")
     with refusals_exit():
         if options.export:
-            from gapcount.counting.export import export
+            with collector_paused():
+                from gapcount.counting.export import export
 
             export(options.model[-1], options.zones and options.zones[-1], options.export)
             print(f"Wrote {options.export}")

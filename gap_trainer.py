@@ -7,6 +7,7 @@ from pathlib import Path
 if not __package__:
     import _checkout  # noqa: F401
 
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.configuration import load_settings, parse_assignments
 from gapcount.misc.errors import refusals_exit
 
@@ -27,10 +28,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
             return check_data(settings, Path("check.png"))
 
         # PyTorch takes seconds to import: only now that the settings are known to be good.
-        from gapcount.misc.device import pick_device, tune_cpu
-        from gapcount.misc.team import joined
-        from gapcount.trainer import train
-        from gapcount.training.run import resume_run, start_run
+        with collector_paused():
+            from gapcount.misc.device import pick_device, tune_cpu
+            from gapcount.misc.team import joined
+            from gapcount.trainer import train
+            from gapcount.training.run import resume_run, start_run
 
         tune_cpu()
         with joined(pick_device(settings)):

@@ -7,6 +7,7 @@ from pathlib import Path
 if not __package__:
     import _checkout  # noqa: F401
 
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.configuration import ASSIGNMENT, load_settings, parse_assignments
 from gapcount.misc.errors import refusals_exit
 from gapcount.misc.runs import BEST, file_in, find_run_file
@@ -39,9 +40,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
             print(f"No checkpoint named: taking {paths[0]}")
 
         # PyTorch takes seconds to import: only now that the settings are known to be good.
-        from gapcount.evaluation.report import report
-        from gapcount.evaluation.subject import open_subject
-        from gapcount.misc.device import tune_cpu
+        with collector_paused():
+            from gapcount.evaluation.report import report
+            from gapcount.evaluation.subject import open_subject
+            from gapcount.misc.device import tune_cpu
 
         tune_cpu()
         subjects = [open_subject(path, settings, overrides, options.frames) for path in paths]

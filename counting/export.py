@@ -1,21 +1,30 @@
 """A checkpoint as one ONNX file: RGB bytes in, people out, and the facts needed to use it."""
 
+import contextlib
+import io
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+import onnx
 import torch
 from torch import nn
 
 from gapcount.counting.counter import zones_for
-from gapcount.counting.runtime import KEY, Facts
+from gapcount.counting.runtime import KEY, Facts, open_session, run_session
+from gapcount.datasets.images import Size
 from gapcount.misc.checkpoint import Checkpoint, read_checkpoint
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import Refusal, brief
 from gapcount.misc.files import atomic
 from gapcount.misc.runs import BEST, file_in
 from gapcount.models.CC import CrowdCounter
 
 EXAMPLE_SIZE = (197, 299)  # any that leaves the exporter no side to take for a constant
+CHECKED_SIZE = (90, 133)
+NAMES: dict[str, Any] = {"input_names": ["pixels"], "output_names": ["people"]}
 
 
 class _Graph(nn.Module):
@@ -36,6 +45,7 @@ def export(checkpoint: Path, zones: Path | None, out: Path) -> None:
         file.write(content)
 
 
+@collector_paused()
 def to_onnx(path: Path, zones: Path | None = None) -> bytes:
     checkpoint = read_checkpoint(path)
     if not isinstance(checkpoint, Checkpoint):
@@ -51,26 +61,54 @@ def to_onnx(path: Path, zones: Path | None = None) -> bytes:
     if size is None:
         raise Refusal(f"{path}: NET={model.settings.NET} exports only for frames of one size.")
 
-    free = torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            program = torch.onnx.export(
-                _Graph(model).eval(),
-                (torch.zeros(1, *size, 3, dtype=torch.uint8),),
-                dynamo=True,
-                verbose=False,
-                input_names=["pixels"],
-                output_names=["people"],
-                dynamic_shapes=({1: free, 2: free},) if facts.any_size else None,
-            )
-    except torch.onnx.OnnxExporterError as error:
-        raise Refusal(f"Cannot export NET={model.settings.NET}: {brief(error)}") from error
+    graph = _Graph(model).eval()
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            proto = _traced(graph, size, facts.any_size) or _captured(graph, size, facts.any_size)
+        except torch.onnx.OnnxExporterError as error:
+            raise Refusal(f"Cannot export NET={model.settings.NET}: {brief(error)}") from error
+    proto.metadata_props.add(key=KEY, value=facts.model_dump_json())
+    return bytes(proto.SerializeToString())
+
+
+def _example(size: Size) -> torch.Tensor:
+    return torch.tensor(np.random.default_rng(0).integers(0, 256, (1, *size, 3), np.uint8))
+
+
+def _traced(graph: _Graph, size: Size, any_size: bool) -> onnx.ModelProto | None:
+    """The fast way, by tracing; None unless the result is seen to be right.
+
+    It takes a tenth of the time of `_captured`. But a trace can take a side for a constant, lacks
+    some operators, and is deprecated.
+    """
+    with contextlib.suppress(Exception), torch.no_grad():
+        torch.onnx.export(
+            graph,
+            (_example(size),),
+            file := io.BytesIO(),  # type: ignore[arg-type]
+            dynamo=False,
+            dynamic_axes={"pixels": {1: "height", 2: "width"}} if any_size else None,
+            **NAMES,
+        )
+        pixels = _example(CHECKED_SIZE if any_size else size)
+        expected = graph(pixels)[0].numpy()
+        found = run_session(open_session(file.getvalue()), pixels[0].numpy())
+        np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max(), strict=True)
+        return onnx.load_from_string(file.getvalue())
+    return None
+
+
+def _captured(graph: _Graph, size: Size, any_size: bool) -> onnx.ModelProto:
+    free = torch.export.Dim.DYNAMIC
+    shapes = ({1: free, 2: free},) if any_size else None
+    program = torch.onnx.export(
+        graph, (_example(size),), dynamo=True, verbose=False, dynamic_shapes=shapes, **NAMES
+    )
     assert program is not None
     for node in program.model.graph.all_nodes():
         node.metadata_props.clear()  # stack traces, with the paths of this machine
-    program.model.metadata_props[KEY] = facts.model_dump_json()
-    return bytes(program.model_proto.SerializeToString())
+    return program.model_proto
 
 
 def _facts(model: CrowdCounter, checkpoint: Checkpoint) -> Facts:

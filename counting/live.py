@@ -9,10 +9,9 @@ from functools import partial
 
 import av
 import cv2
-import numpy as np
 
 from gapcount.counting.video import Decoder, Shot, upright
-from gapcount.datasets.images import Pixels
+from gapcount.datasets.images import Pixels, array_to_rgb
 from gapcount.misc.addresses import escaped
 from gapcount.misc.errors import say
 
@@ -97,6 +96,6 @@ def _webcam_frames(index: int) -> Iterator[Callable[[], Pixels]]:
     capture = cv2.VideoCapture(index)
     try:
         while (picture := capture.read()[1]) is not None:
-            yield partial(np.ascontiguousarray, picture[..., ::-1])
+            yield partial(array_to_rgb, picture[..., ::-1])
     finally:
         capture.release()

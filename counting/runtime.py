@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pydantic import BaseModel, ValidationError
 
 from gapcount.datasets.images import Pixels, Size
 from gapcount.datasets.targets import Map
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import atomic, digest
 from gapcount.models.prediction import Predictor
@@ -51,12 +53,8 @@ def load_model(path: Path, threads: int = 0) -> Model:
     if not path.is_file():
         raise Refusal(f"There is no model file {path}. Give a run's best.pth, or an export of it.")
     content = path.read_bytes() if path.suffix.lower() == ".onnx" else _exported(path)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between frames
     try:
-        session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+        session = open_session(content, threads)
     except Exception as error:  # its errors share no base class
         raise Refusal(f"{path} is damaged, or is not an ONNX file. Export it again.") from error
     try:
@@ -66,10 +64,21 @@ def load_model(path: Path, threads: int = 0) -> Model:
     if facts is None or facts.version != VERSION:
         raise Refusal(f"{path} was not written by --export, or by a newer gapcount than this.")
 
-    def network(image: Pixels) -> Map:
-        return np.asarray(session.run(None, {"pixels": np.ascontiguousarray(image[None])})[0][0])
+    network = partial(run_session, session)
+    predictor = Predictor(network, facts.stride, facts.multiple, facts.tallest)
+    return Model(path, facts, predictor)
 
-    return Model(path, facts, Predictor(network, facts.stride, facts.multiple, facts.tallest))
+
+def open_session(content: bytes, threads: int = 0) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4  # its faults are raised too
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between frames
+    return onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
+
+
+def run_session(session: onnxruntime.InferenceSession, image: Pixels) -> Map:
+    return np.asarray(session.run(None, {"pixels": np.ascontiguousarray(image[None])})[0][0])
 
 
 def _exported(checkpoint: Path) -> bytes:
@@ -78,7 +87,8 @@ def _exported(checkpoint: Path) -> bytes:
     if cached.is_file():
         return cached.read_bytes()
     print(f"Converting {checkpoint} for the fast runtime; this is done once.", file=sys.stderr)
-    from gapcount.counting.export import to_onnx
+    with collector_paused():
+        from gapcount.counting.export import to_onnx
 
     content = to_onnx(checkpoint)
     with contextlib.suppress(OSError, Refusal):  # a read-only home only costs time

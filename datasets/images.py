@@ -79,7 +79,13 @@ def array_to_rgb(array: np.ndarray) -> Pixels:
         raise Refusal(f"An image is uint8 (height, width, RGB), not {array.dtype} {array.shape}.")
     if array.dtype == np.uint16:
         layered = (layered >> 8).astype(np.uint8)
-    return np.ascontiguousarray(np.broadcast_to(layered[..., :3], (*array.shape[:2], 3)))
+    # NumPy would copy these a byte at a time.
+    if layered.shape[2] != 3:
+        code = cv2.COLOR_GRAY2RGB if layered.shape[2] == 1 else cv2.COLOR_RGBA2RGB
+        return np.asarray(cv2.cvtColor(layered, code))
+    if layered.strides[2] < 0:  # an OpenCV frame, as frame[..., ::-1]
+        return np.asarray(cv2.cvtColor(layered[..., ::-1], cv2.COLOR_BGR2RGB))
+    return np.ascontiguousarray(layered)
 
 
 def same_shape(first: Size, second: Size) -> bool:

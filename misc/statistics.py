@@ -2,7 +2,6 @@
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.stats import mannwhitneyu
 
 RESAMPLES = 2000
 ALIKE = 0.1  # the least autocorrelation of frames that are alike
@@ -10,6 +9,8 @@ ALIKE = 0.1  # the least autocorrelation of frames that are alike
 
 def mann_whitney(first: ArrayLike, second: ArrayLike) -> float:
     """The p-value of the paper's test: two-sided Mann-Whitney U."""
+    from scipy.stats import mannwhitneyu  # slow to import, and one model's test does not need it
+
     if np.ptp(np.append(first, second)) == 0:  # all ties: the statistic has no variance
         return 1.0
     return float(mannwhitneyu(first, second, alternative="two-sided").pvalue)

@@ -13,6 +13,7 @@ from gapcount.misc.checkpoint import Checkpoint
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import ROOT
 from gapcount.models.CC import CrowdCounter
+from gapcount.models.SCC_Model.MCNN import MCNN
 
 
 @pytest.mark.parametrize("head", ["gap", "standard", "zone"])
@@ -33,6 +34,23 @@ def test_every_interface_gives_one_answer(demo, scene, trained, exported, head):
     assert video.steady.tolist() == tested.steady.tolist()
 
 
+def exported_counts(net, head, image):
+    """Of a random model in a.pth, once its export is seen to give PyTorch's maps."""
+    torch.manual_seed(0)
+    model = CrowdCounter(settings(NET=net, HEAD=head, STD_SIZE=(45, 60))).eval()
+    Checkpoint(model.settings, model.state_dict(), (45, 60), None, {}, {"frame": 0}, 1).save(
+        Path("a.pth")
+    )
+    counter = Counter("a.pth")
+    scaled = counter.scaled(image)
+    expected = model.predictor().predict(scaled, [None]).maps
+    assert expected.any()
+    np.testing.assert_allclose(
+        counter.predict(scaled).maps, expected, rtol=1e-3, atol=1e-3 * abs(expected).max()
+    )
+    return counter.count(image)
+
+
 @pytest.mark.parametrize(
     ("net", "head"),
     # Res101 and VGG are parts of the SFCN and the decoder; MobileNetV3 is tested above.
@@ -46,21 +64,24 @@ def test_every_interface_gives_one_answer(demo, scene, trained, exported, head):
         ("test_vit", "zone"),
     ],
 )
-def test_other_backbones_export(scene, net, head):
-    torch.manual_seed(0)
-    model = CrowdCounter(settings(NET=net, HEAD=head, STD_SIZE=(45, 60))).eval()
-    Checkpoint(model.settings, model.state_dict(), (45, 60), None, {}, {"frame": 0}, 1).save(
-        Path("a.pth")
-    )
-    counter = Counter("a.pth")
-    scaled = counter.scaled(scene[0])
-    expected = model.predictor().predict(scaled, [None]).maps
-    np.testing.assert_allclose(
-        counter.predict(scaled).maps, expected, rtol=1e-3, atol=1e-3 * abs(expected).max()
-    )
-    with pytest.MonkeyPatch.context() as patch:  # the conversion is done once
-        patch.delattr("gapcount.counting.export.to_onnx")
-        assert Counter("a.pth").count(scene[0]) == counter.count(scene[0])
+def test_other_backbones_export_the_fast_way(scene, net, head, monkeypatch):
+    monkeypatch.delattr("gapcount.counting.export._captured")
+    counts = exported_counts(net, head, scene[0])
+    monkeypatch.delattr("gapcount.counting.export.to_onnx")  # the conversion is done once
+    assert Counter("a.pth").count(scene[0]) == counts
+
+
+def test_a_trace_that_fixes_a_side_is_not_kept(scene, monkeypatch):
+    def forward(self, images):
+        width = int(images.shape[3]) if torch.jit.is_tracing() else images.shape[3]
+        return whole(self, images) * (width / 100)
+
+    whole = MCNN.forward
+    monkeypatch.setattr(MCNN, "forward", forward)
+    monkeypatch.setattr("gapcount.counting.runtime.user_cache_path", Path)
+    exported_counts("MCNN", "zone", scene[0])
+    [converted] = Path("gapcount").iterdir()
+    assert str(ROOT).encode() not in converted.read_bytes()
 
 
 def test_an_exported_model_counts_without_torch(demo, exported):
@@ -94,7 +115,8 @@ def test_a_learned_zone_may_be_given_again_but_not_changed(demo, scene, exported
 def test_counter_takes_any_kind_of_image(demo, scene, exported):
     counter, path = Counter(exported("gap")), demo / "img1" / "000001.jpg"
     opaque = np.dstack([scene[0], np.full((240, 320), 255, np.uint8)])
-    for image in str(path), Image.open(path), opaque, scene[0].astype(np.uint16) * 257:
+    bgr = scene[0][..., ::-1].copy()
+    for image in str(path), Image.open(path), opaque, scene[0].astype(np.uint16) * 257, bgr[..., ::-1]:
         assert counter(image) == counter(scene[0])
     assert counter(np.zeros((240, 320), np.uint8)) == {"plaza": None}
     with pytest.raises(Refusal, match="uint8"):

@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import unknown
 from gapcount.models.backbone import Backbone
 
@@ -16,6 +17,7 @@ def backbone_class(name: str) -> type[Backbone]:
     return found
 
 
+@collector_paused()  # for the import of timm or torchvision
 def build_backbone(name: str) -> Backbone:
     """One of ours, or else a timm network, with random weights."""
     if name in backbone_names():
