@@ -14,8 +14,9 @@ from gapcount.datasets.formats.prepared import read_maps
 from gapcount.datasets.images import check_shape
 from gapcount.datasets.people import Flags, Frame
 from gapcount.datasets.zones import WHOLE_FRAME, Zone, Zones, parse_zones, read_zones
+from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import Refusal
-from gapcount.misc.limits import PEOPLE_IN_FRAME
+from gapcount.misc.limits import check_people
 from gapcount.misc.settings import ROOT, Settings
 
 StoredZones = dict[str, Any] | None
@@ -56,6 +57,7 @@ class Footage:
         return [self.frames[name] for name in names]
 
 
+@collector_paused()
 def load_footage(
     settings: Settings, zones: StoredZones | Literal["settings"] = "settings", marks: bool = True
 ) -> Footage:
@@ -84,8 +86,7 @@ def load_footage(
         if drawn:
             check_shape(drawn.source, drawn.size, frame.size)
         if frame.people is not None:
-            if len(frame.people) > PEOPLE_IN_FRAME:
-                raise Refusal(f"{frame.path} is over the limit of {PEOPLE_IN_FRAME:,} people.")
+            check_people(len(frame.people), frame.path)
             people = frame.people.completed(settings)
             people = people if marks else replace(people, inside=None)
             if drawn and (people.footless & ~people.marked).any():

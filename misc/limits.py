@@ -11,6 +11,11 @@ LABEL_FILE_BYTES = 512 * 2**20
 ZONE_FILE_BYTES = 64 * 2**20  # LabelMe stores the picture in it
 
 
+def check_people(people: int, frame: Path) -> None:
+    if people > PEOPLE_IN_FRAME:
+        raise Refusal(f"{frame} is over the limit of {PEOPLE_IN_FRAME:,} people.")
+
+
 def check_file(path: Path, limit: int) -> None:
     if not path.is_file():
         raise Refusal(f"There is no file {path}.")

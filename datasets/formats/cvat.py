@@ -11,7 +11,7 @@ import numpy as np
 from gapcount.datasets.formats.finder import starts_with
 from gapcount.datasets.formats.sheet import Note, Sheet
 from gapcount.datasets.images import list_files
-from gapcount.datasets.people import Floats, Frame, Person
+from gapcount.datasets.people import Frame, Person, Point
 from gapcount.misc.errors import Refusal, brief
 from gapcount.misc.limits import LABEL_FILE_BYTES, check_file
 from gapcount.misc.settings import Settings
@@ -54,29 +54,34 @@ def _read_image(entry: Element, sheet: Sheet, path: Path) -> None:
                 _add(sheet, image, shape, _points(shape, where), kind, where)
 
 
-def _points(shape: Element, where: str) -> Floats:
+def _points(shape: Element, where: str) -> list[Point]:
+    values = shape.attrib
     if shape.tag in ("polygon", "points"):
-        pairs = shape.attrib["points"].strip("; ").split(";")
-        return np.array([[float(x), float(y)] for x, y in (pair.split(",") for pair in pairs)])
+        pairs = values["points"].strip("; ").split(";")
+        return [(float(x), float(y)) for x, y in (pair.split(",") for pair in pairs)]
     if shape.tag != "box":
         raise Refusal(f"{where}: a person is a box, polygon or point, not a {shape.tag}.")
-    corners = np.reshape([float(shape.attrib[key]) for key in ("xtl", "ytl", "xbr", "ybr")], (2, 2))
-    if (corners[1] < corners[0]).any():
+    left, top, right, bottom = (float(values[key]) for key in ("xtl", "ytl", "xbr", "ybr"))
+    width, height = right - left, bottom - top
+    if width < 0 or height < 0:
         raise Refusal(f"{where}: the box has a negative size. Correct it.")
-    turn = math.radians(float(shape.get("rotation", 0)))
-    cos, sin = abs(math.cos(turn)), abs(math.sin(turn))
-    reach = np.array([[cos, sin], [sin, cos]]) @ (corners[1] - corners[0]) / 2
-    return np.asarray(corners.mean(axis=0) + np.outer([-1, 1], reach))
+    # The upright box around a turned one is larger by this much on each side.
+    turn = math.radians(float(values.get("rotation", 0)))
+    cos, sin = abs(math.cos(turn)) - 1, abs(math.sin(turn))
+    x, y = (cos * width + sin * height) / 2, (sin * width + cos * height) / 2
+    return [(left - x, top - y), (right + x, bottom + y)]
 
 
-def _add(sheet: Sheet, image: Path, shape: Element, points: Floats, kind: str, where: str) -> None:
+def _add(
+    sheet: Sheet, image: Path, shape: Element, points: list[Point], kind: str, where: str
+) -> None:
     is_piece = shape.tag == "polygon" and shape.get("group_id", "0") != "0"
-    mark = shape.findtext("attribute[@name='inside']")
+    mark = shape.findtext("attribute[@name='inside']") if len(shape) else None
     note = Note(image, where, kind, mark, shape.get("group_id") if is_piece else None)
     if shape.tag != "points":
-        return sheet.add_outline(note, points.tolist())
-    for x, y in points:
-        sheet.add(note, Person((x, y)))
+        return sheet.add_outline(note, points)
+    for point in points:
+        sheet.add(note, Person(point))
 
 
 def _read_tracks(document: Element, sheet: Sheet, path: Path) -> None:
@@ -102,10 +107,13 @@ def _read_tracks(document: Element, sheet: Sheet, path: Path) -> None:
             shape, where = shapes[start], f"{path}, track {track.get('id')}, frame {start}"
             if shape.get("outside") == "1":
                 continue
-            first, last = _points(shape, where), _points(shapes.get(stop, shape), where)
-            step = (last - first) / max(stop - start, 1) if last.shape == first.shape else 0
+            points = first = _points(shape, where)
+            last = _points(shapes.get(stop, shape), where) if stop > start + 1 else first
             for frame in filter(images.__contains__, range(max(start, 0), min(stop, end))):
-                _add(sheet, images[frame], shape, first + (frame - start) * step, kind, where)
+                if frame > start and len(last) == len(first):
+                    share = (frame - start) / (stop - start)
+                    points = (first + share * np.subtract(last, first)).tolist()
+                _add(sheet, images[frame], shape, points, kind, where)
 
 
 def _video_frames(document: Element, paths: list[Path], path: Path) -> dict[int, Path]:

@@ -1,5 +1,6 @@
 """Finding a data set's files, and the image that a label means."""
 
+import functools
 import os
 import re
 import unicodedata
@@ -12,6 +13,7 @@ from gapcount.misc.settings import Settings
 PARTS = {"train": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 
 
+@functools.lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     return unicodedata.normalize("NFKC", name).strip().casefold()
 

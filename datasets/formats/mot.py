@@ -9,7 +9,7 @@ import numpy as np
 from gapcount.datasets.formats.finder import folded
 from gapcount.datasets.formats.report import left_out
 from gapcount.datasets.formats.sheet import HEAD_CLASSES
-from gapcount.datasets.formats.table import read_numbers
+from gapcount.datasets.formats.table import line_of, read_numbers
 from gapcount.datasets.images import Size, check_shape, image_size, list_files
 from gapcount.datasets.people import Flags, Floats, Frame, People
 from gapcount.misc.errors import Refusal, brief
@@ -51,18 +51,21 @@ def read(root: Path, settings: Settings) -> list[Frame]:
 
 
 def _read_rows(path: Path) -> Floats:
-    rows, lines = read_numbers(path)
-    if not lines:
+    rows = read_numbers(path)
+    if not len(rows):
         raise Refusal(f"{path} has no rows. Use a sequence with labels.")
     if rows.shape[1] < BOX.stop:
-        raise Refusal(f"{path}, line {lines[0]}: a row starts frame, id, left, top, width, height.")
+        raise Refusal(
+            f"{path}, line {line_of(path, 0)}: a row starts frame, id, left, top, width, height."
+        )
     faults = {
         "the box has a negative size": (rows[:, SIDES] < 0).any(axis=1),
         "frames are whole numbers from 1": (rows[:, FRAME] < 1) | (rows[:, FRAME] % 1 != 0),
     }
     for fault, faulty in faults.items():
         if faulty.any():
-            raise Refusal(f"{path}, line {lines[faulty.argmax()]}: {fault}. Correct the row.")
+            line = line_of(path, int(faulty.argmax()))
+            raise Refusal(f"{path}, line {line}: {fault}. Correct the row.")
     return rows
 
 

@@ -65,18 +65,20 @@ def matches(root: Path) -> bool:
 def read(root: Path, settings: Settings) -> list[Frame]:
     sheet = Sheet(root, settings)
     for path in _files(root):
+        images: dict[str, Path | None] = {}
         for line, record in _records(path):
-            _add(sheet, record, path, line)
+            if (name := record["image"]) not in images:
+                images[name] = sheet.finder.find(name, path, f"{path}, line {line}")
+            if image := images[name]:
+                _add(sheet, image, record, path, line)
     return sheet.frames()
 
 
-def _add(sheet: Sheet, record: dict[str, str], path: Path, line: int) -> None:
+def _add(sheet: Sheet, image: Path, record: dict[str, str], path: Path, line: int) -> None:
     def numbers(*columns: str) -> list[float]:
         return [number(record.get(column, ""), path, line) for column in columns]
 
     where = f"{path}, line {line}"
-    if not (image := sheet.finder.find(record["image"], path, where)):
-        return
     stated = record.get("imagewidth") or record.get("imageheight")
     height, width = numbers("imageheight", "imagewidth") if stated else (0, 0)
     sheet.labelled(image, (int(height), int(width)) if stated else None, where)

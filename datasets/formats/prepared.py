@@ -52,8 +52,8 @@ def read_maps(frame: Frame) -> list[Floats]:
     """A frame's maps. The outside map may be stored with either sign; here it is positive."""
     maps = []
     for is_outside, path in enumerate(frame.maps):
-        density, lines = read_numbers(path)
-        if not lines:
+        density = read_numbers(path)
+        if not len(density):
             raise Refusal(f"{path} is empty. A frame with nobody in it has a map of zeros.")
         _check_size(path, density, frame)
         if is_outside and density.sum() < 0:

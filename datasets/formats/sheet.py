@@ -2,17 +2,17 @@
 
 import collections
 import difflib
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
+from typing import NamedTuple
 
 from gapcount.datasets.formats.finder import Finder, folded, part_of
 from gapcount.datasets.formats.report import left_out
 from gapcount.datasets.images import Size, check_shape, image_size
 from gapcount.datasets.people import Frame, People, Person
 from gapcount.misc.errors import Refusal
+from gapcount.misc.limits import check_people
 from gapcount.misc.settings import Settings
 
 MARKS = {
@@ -23,8 +23,7 @@ MISSPELT = 0.85  # how like a person's class a name must be to be taken for a sl
 HEAD_CLASSES = {"head", "face"}  # their boxes are around a head, not a body
 
 
-@dataclass(frozen=True)
-class Note:
+class Note(NamedTuple):
     """What a file says of a shape, beside its points."""
 
     image: Path
@@ -32,6 +31,11 @@ class Note:
     kind: str = ""
     mark: str | None = None
     group: object = None  # outlines of one group are pieces of one person
+
+
+def _check_finite(note: Note, total: float) -> None:
+    if not math.isfinite(total):
+        raise Refusal(f"{note.where}: a coordinate is not a number. Correct it.")
 
 
 class Sheet:
@@ -57,13 +61,13 @@ class Sheet:
         return wanted
 
     def add(self, note: Note, person: Person) -> None:
-        if not np.isfinite(sum(person.head) + sum(person.feet or ())):
-            raise Refusal(f"{note.where}: a coordinate is not a number. Correct it.")
+        _check_finite(note, sum(person.head) + sum(person.feet or ()))
         if note.mark is not None:
             if folded(note.mark) not in MARKS:
                 raise Refusal(f"{note.where}: inside is {note.mark!r}. Write 1 or 0.")
             person = person._replace(inside=MARKS[folded(note.mark)])
-        self._people[note.image].append(person)
+        (people := self._people[note.image]).append(person)
+        check_people(len(people), note.image)
 
     def add_box(self, note: Note, box: Sequence[float]) -> None:
         left, top, width, height = box
@@ -76,12 +80,16 @@ class Sheet:
 
     def add_outline(self, note: Note, points: Sequence[Sequence[float]]) -> None:
         """A box's corners, or a polygon."""
-        key = (note.image, note.kind, note.group) if note.group is not None else len(self._pieces)
-        self._pieces.setdefault(key, (note, []))[1].extend(points)
+        if note.group is not None:
+            key = note.image, note.kind, note.group
+            return self._pieces.setdefault(key, (note, []))[1].extend(points)
+        x, y = zip(*points, strict=True)
+        _check_finite(note, sum(x) + sum(y))  # min and max may pass over a NaN
+        self.add_box(note, (left := min(x), top := min(y), max(x) - left, max(y) - top))
 
     def frames(self) -> list[Frame]:
         for note, points in self._pieces.values():
-            self.add_box(note, [*np.min(points, axis=0), *np.ptp(points, axis=0)])
+            self.add_outline(note._replace(group=None), points)
         self._check_classes()
         images = self.finder.images
         left_out([path.name for path in images if path not in self._people], "with no labels")

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import yaml
 
 from gapcount.datasets.formats.finder import PARTS, find_files, homes
@@ -37,15 +36,15 @@ def read(root: Path, settings: Settings) -> list[Frame]:
         if is_list or not (image := sheet.finder.find(path.stem, path, str(path))):
             continue
         sheet.labelled(image, None, str(path))
-        sides = image_size(image)[::-1]
+        height, width = image_size(image)
         for line, cells in read_rows(path):
             where = f"{path}, line {line}"
             kind, *values = (number(cell, path, line) for cell in cells)
             is_box = len(values) in (4, 5) or (has_keypoints and len(values) > 4)  # 5: and a score
             if kind % 1 or not (is_box or (len(values) >= 6 and len(values) % 2 == 0)):
                 raise Refusal(f"{where}: a row is a class, then x centre, y centre, width, height.")
-            shares = np.reshape(values[:4] if is_box else values, (-1, 2))
-            if np.abs(shares).max() > OVERHANG:
+            shares = values[:4] if is_box else values
+            if max(map(abs, shares)) > OVERHANG:
                 raise Refusal(f"{where}: YOLO's numbers are shares of the image, from 0 to 1.")
             if unnamed and kind:
                 raise Refusal(
@@ -53,13 +52,14 @@ def read(root: Path, settings: Settings) -> list[Frame]:
                     "them. Say which is a person, as in PERSON_CLASSES=0."
                 )
             name = "person" if unnamed else names.get(int(kind), str(int(kind)))
-            points = shares * sides
             if not sheet.wants(name):
                 continue
+            points = [(x * width, y * height) for x, y in zip(shares[::2], shares[1::2], strict=True)]
             if is_box:
-                sheet.add_box(Note(image, where, name), [*(points[0] - points[1] / 2), *points[1]])
+                (x, y), (wide, tall) = points
+                sheet.add_box(Note(image, where, name), (x - wide / 2, y - tall / 2, wide, tall))
             else:
-                sheet.add_outline(Note(image, where, name), points.tolist())
+                sheet.add_outline(Note(image, where, name), points)
     return sheet.frames()
 
 
