@@ -14,8 +14,9 @@ from tqdm import tqdm
 from gapcount.datasets.loader import Batch
 from gapcount.misc import team
 from gapcount.misc.errors import Refusal, command
+from gapcount.misc.files import remove_partials
 from gapcount.misc.metrics import count_metrics
-from gapcount.misc.runs import BEST, LATEST
+from gapcount.misc.runs import BEST, LATEST, LOCK, kept_row
 from gapcount.models.prediction import Prediction
 from gapcount.training.record import History, Record
 from gapcount.training.run import Run
@@ -26,7 +27,9 @@ SILENT_BATCHES = 50  # with people in them, in a row, before the output is taken
 
 def train(run: Run) -> None:
     try:
-        with nullcontext() if team.rank() else FileLock(run.folder / ".lock", timeout=0):
+        with nullcontext() if team.rank() else FileLock(run.folder / LOCK, timeout=0):
+            if not team.rank():
+                remove_partials(run.folder)
             Trainer(run).train()
     except Timeout:
         raise Refusal(f"{run.folder} is being trained by another process.") from None
@@ -75,8 +78,11 @@ class Trainer:
                 rate, seconds = self.optimizer.param_groups[0]["lr"], time.perf_counter() - began
                 self.history.append({**row, **scores, "lr": rate, "seconds": round(seconds, 2)})
                 if record:
+                    line = (
+                        record.publish()
+                    )  # first: resuming writes it again, but not after the end
                     self.save(epoch)
-                    bar.write(record.publish())
+                    bar.write(line)
         best = shlex.quote((folder / BEST).as_posix())
         print(f"{BEST} is epoch {self.best_epoch()}. Next:")
         print(f"{command('test')} {best}\n{command('count')} VIDEO --model {best}")
@@ -151,10 +157,8 @@ class Trainer:
         )
 
     def best_epoch(self) -> int | None:
-        validated = [row for row in self.history if row["val_loss"] is not None]
-        if self.settings.KEEP == "last":
-            validated = validated[-1:]
-        return min(validated, key=lambda row: row["val_loss"])["epoch"] if validated else None
+        row = kept_row(self.history, self.settings.KEEP)
+        return row["epoch"] if row else None
 
     def save(self, epoch: int) -> None:
         """The best model goes first: a run that stops between the two only repeats this epoch."""

@@ -1,5 +1,6 @@
 """Making a data set's folder from footage: varied frames from all through it."""
 
+import shutil
 import tempfile
 import threading
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from gapcount.misc.files import write_json
 CANDIDATES = 3  # at least, for each frame that is kept
 EMPTIEST = 0.05  # the share of frames that are kept for being most like the background
 SKETCH = (48, 36)
+SCRATCH = ".sampling-"
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ def _sample(source: Source, origin: Path, folder: Folder, frames: int) -> None:
     if source.live:
         raise Refusal(f"{source.name} is live. Record it first, through busy and quiet hours.")
     folder.root.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.root, prefix=".sampling") as name:
+    for abandoned in folder.root.glob(f"{SCRATCH}*"):
+        shutil.rmtree(abandoned)
+    with tempfile.TemporaryDirectory(dir=folder.root, prefix=SCRATCH) as name:
         scratch = Folder(Path(name))
         scratch.image("").parent.mkdir()
         candidates, size = _candidates(source, scratch, CANDIDATES * frames)

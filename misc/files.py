@@ -29,6 +29,12 @@ def atomic(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def remove_partials(folder: Path) -> None:
+    """What `atomic` left of a killed process. Nothing else may be writing in `folder`."""
+    for partial in folder.glob(".*.partial"):
+        partial.unlink()
+
+
 def digest(path: Path) -> str:
     """Of a file's content; empty if there is no such file."""
     if not path.is_file():

@@ -2,13 +2,25 @@
 
 import itertools
 import time
+from collections.abc import Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
 
 BEST = "best.pth"
 LATEST = "latest_state.pth"
+LOCK = ".lock"  # held while a run trains
+
+
+def kept_row(history: Sequence[Mapping[str, Any]], keep: str) -> Mapping[str, Any] | None:
+    """The row of the epoch that BEST holds, under the setting KEEP."""
+    validated = [row for row in history if row["val_loss"] is not None]
+    return min(
+        validated[-1:] if keep == "last" else validated, key=itemgetter("val_loss"), default=None
+    )
 
 
 def check_name_is_free(settings: Settings) -> None:

@@ -1,6 +1,7 @@
 import errno
 import os
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -73,6 +74,14 @@ def test_resume_keeps_the_runs_own_settings(demo):
         gap_trainer.main(["RESUME=True", "MAX_EPOCH=2", "LR=0.1"])
     with refusal("has done its 1 epochs"):
         gap_trainer.main(["RESUME=True"])
+
+
+def test_a_run_that_stopped_in_its_first_epoch_says_how_to_go_on(demo, monkeypatch):
+    with monkeypatch.context() as patch, refusal("130"):
+        patch.setattr(Trainer, "validate", lambda _: signal.raise_signal(signal.SIGINT))
+        train(demo, EPOCH_STEPS=1, EXP_NAME="early")
+    with refusal("stopped in its first epoch.*Delete that folder"):
+        gap_trainer.main(["RESUME=True", "EXP_NAME=early"])
 
 
 def test_the_test_frames_never_change_the_model(demo):

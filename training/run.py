@@ -18,7 +18,7 @@ from gapcount.misc.checkpoint import Checkpoint, read_checkpoint
 from gapcount.misc.device import pick_device
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import digest
-from gapcount.misc.runs import LATEST, check_name_is_free, file_in, find_run_file, new_run
+from gapcount.misc.runs import LATEST, LOCK, check_name_is_free, file_in, find_run_file, new_run
 from gapcount.misc.settings import Settings, on_this_machine
 from gapcount.models.c3 import identify
 from gapcount.models.CC import CrowdCounter
@@ -74,6 +74,11 @@ def start_run(settings: Settings) -> Run:
 def resume_run(settings: Settings, overrides: Mapping[str, Any]) -> Run:
     given = settings.RESUME_PATH
     path = file_in(Path(given), LATEST) if given else find_run_file(settings, LATEST)
+    if not path.exists() and path.with_name(LOCK).exists():
+        raise Refusal(
+            f"{path.parent} stopped in its first epoch, so there is nothing to resume. Delete that "
+            "folder, and start again without RESUME."
+        )
     stopped = read_checkpoint(path)
     if not isinstance(stopped, Checkpoint) or stopped.training is None:
         raise Refusal(
