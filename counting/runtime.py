@@ -17,6 +17,7 @@ from gapcount.datasets.targets import Map
 from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import atomic, digest
+from gapcount.misc.limits import EXPORT_FILE_BYTES, check_file
 from gapcount.models.prediction import Predictor
 
 KEY = "gapcount"  # of the facts, in an ONNX file's metadata
@@ -52,7 +53,9 @@ def load_model(path: Path, threads: int = 0) -> Model:
     """An exported model or a checkpoint. With `threads` 0, a frame takes all the cores."""
     if not path.is_file():
         raise Refusal(f"There is no model file {path}. Give a run's best.pth, or an export of it.")
-    content = path.read_bytes() if path.suffix.lower() == ".onnx" else _exported(path)
+    if is_export := path.suffix.lower() == ".onnx":
+        check_file(path, EXPORT_FILE_BYTES)
+    content = path.read_bytes() if is_export else _exported(path)
     try:
         session = open_session(content, threads)
     except Exception as error:  # its errors share no base class
@@ -65,7 +68,7 @@ def load_model(path: Path, threads: int = 0) -> Model:
         raise Refusal(f"{path} was not written by --export, or by a newer gapcount than this.")
 
     network = partial(run_session, session)
-    predictor = Predictor(network, facts.stride, facts.multiple, facts.tallest)
+    predictor = Predictor(network, facts.stride, facts.multiple, facts.tallest, path)
     return Model(path, facts, predictor)
 
 

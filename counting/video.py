@@ -14,7 +14,7 @@ from av.container import InputContainer
 
 from gapcount.datasets.images import Pixels
 from gapcount.misc.errors import Refusal
-from gapcount.misc.limits import IMAGE_PIXELS
+from gapcount.misc.limits import IMAGE_PIXELS, check_pixels
 
 DECODER_OPTIONS: dict[str, Any] = {"max_pixels": str(IMAGE_PIXELS)}
 PLAIN_RATE = 25  # for a bare stream that has neither timestamps nor a rate
@@ -62,7 +62,9 @@ class VideoFile:
     def __init__(self, path: str, fps: float | None = None) -> None:
         self.name, self.path, self.fps = path, Path(path), fps
         with self._open() as container:
-            self.length: int | None = container.streams.video[0].frames or None
+            stream = container.streams.video[0]
+            check_pixels(stream.codec_context.width * stream.codec_context.height, path)
+            self.length: int | None = stream.frames or None
 
     def _open(self) -> InputContainer:
         # Files only: a playlist that passes for a video must not make us fetch anything.

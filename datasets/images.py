@@ -1,6 +1,7 @@
 """Finding, decoding and scaling images: one path for training and for counting."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps
 
 from gapcount.misc.errors import Refusal, brief
-from gapcount.misc.limits import IMAGE_PIXELS
+from gapcount.misc.limits import check_pixels
 
 Size = tuple[int, int]  # height, width
 Pixels = NDArray[np.uint8]  # height, width, RGB
@@ -36,12 +37,10 @@ def list_files(folder: Path, suffixes: set[str] = SUFFIXES) -> list[Path]:
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as image:
-            if image.width * image.height > IMAGE_PIXELS:
-                raise Image.DecompressionBombError
+            check_pixels(image.width * image.height, path)
             yield image
-    except Image.DecompressionBombError:
-        limit = IMAGE_PIXELS // 10**6
-        raise Refusal(f"{path} is over the limit of {limit} megapixels: scale it down.") from None
+    except Image.DecompressionBombError:  # Pillow's own limit, which is higher
+        check_pixels(sys.maxsize, path)
     except (OSError, SyntaxError, ValueError) as error:
         raise Refusal(
             f"Cannot read the image {path} ({brief(error)}): replace or remove it."

@@ -69,8 +69,10 @@ class Zones:
 
 def read_zones(path: Path, closed: bool = True, only: str | None = None) -> Zones:
     check_file(path, ZONE_FILE_BYTES)
+    text = path.read_bytes()
+    _check_points(text.count(b"[") // 2, path)  # it has at least so many; parsing them takes long
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{path} is not JSON ({error}). Save the zones with LabelMe.") from error
     return parse_zones(content, str(path), closed, only)
@@ -95,8 +97,7 @@ def parse_zones(content: Any, source: str, closed: bool = True, only: str | None
         ) from error
     if not shapes or min(size) < 1:
         raise Refusal(f"{source} has no shapes, or no image size. Draw a polygon in it.")
-    if sum(len(shape["points"]) for shape in shapes) > ZONE_POINTS:
-        raise Refusal(f"{source} is over the limit of {ZONE_POINTS:,} points: simplify its zones.")
+    _check_points(sum(len(shape["points"]) for shape in shapes), source)
     if only is not None:
         if only not in (labels := [shape["label"] for shape in shapes]):
             raise Refusal(f"{source}: {unknown('ZONE', only, labels)}")
@@ -107,6 +108,11 @@ def parse_zones(content: Any, source: str, closed: bool = True, only: str | None
     zones = [Zone(name, shapely.union_all(areas), closed) for name, areas in parts.items()]
     labelme = {"imageWidth": size[1], "imageHeight": size[0], "shapes": shapes}
     return Zones(zones, size, labelme, source)
+
+
+def _check_points(points: int, source: object) -> None:
+    if points > ZONE_POINTS:
+        raise Refusal(f"{source} is over the limit of {ZONE_POINTS:,} points: simplify its zones.")
 
 
 def _area(shape: dict[str, Any], size: Size, source: str) -> shapely.Geometry:

@@ -53,6 +53,8 @@ def refusals_exit() -> Iterator[None]:
         yield
     except (Refusal, OSError) as error:
         sys.exit(f"error: {error}")
+    except MemoryError:
+        sys.exit("error: out of memory. Use smaller input, or a machine with more.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

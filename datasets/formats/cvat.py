@@ -125,7 +125,8 @@ def _video_frames(document: Element, paths: list[Path], path: Path) -> dict[int,
         document.findtext("meta//stop_frame")
         or first + int(document.findtext("meta//size", "")) - 1
     )
-    from_one = list(images) == list(range(1, last + 2))  # as FFmpeg numbers a whole video
+    # As FFmpeg numbers a whole video.
+    from_one = len(images) == last + 1 and list(images) == list(range(1, last + 2))
     own_names = all(re.fullmatch(r"frame_\d{6}", image.stem) for image in paths)
     if not images or len(images) < len(paths) or not (from_one or own_names or 0 in images):
         raise Refusal(f'Cannot match images to the frames in {path}. Export it with "Save images".')
