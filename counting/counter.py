@@ -90,7 +90,8 @@ class Counter:
             return {}, grey
         prediction = self.predict(scaled)
         lit = {name: z for name, z in self.zones.items() if not (z and is_blacked_out(grey, z))}
-        return {name: (prediction.count(z), prediction.mass(z)) for name, z in lit.items()}, grey
+        masses = {name: prediction.mass(zone) for name, zone in lit.items()}
+        return {name: (prediction.as_count(mass), mass) for name, mass in masses.items()}, grey
 
     def scaled(self, image: Pixels) -> Pixels:
         size = image.shape[0], image.shape[1]
@@ -107,7 +108,4 @@ class Counter:
         return resize(image, facts.size if known and facts.size else fitted(size, facts.box))
 
     def predict(self, scaled: Pixels) -> Prediction:
-        prediction = self.model.predictor.predict(scaled, list(self.zones.values()))
-        if not np.isfinite(prediction.maps).all():
-            raise Refusal(f"{self.model.path} gives values that are not numbers: train it again.")
-        return prediction
+        return self.model.predictor.predict(scaled, list(self.zones.values()))

@@ -13,7 +13,6 @@ from gapcount.datasets.footage import who_is_inside
 from gapcount.datasets.people import Frame
 from gapcount.datasets.samples import Arrays, decode, make_sample
 from gapcount.evaluation.subject import Subject
-from gapcount.misc.errors import Refusal
 from gapcount.misc.metrics import count_metrics, game, ssim
 from gapcount.misc.pictures import save_picture
 from gapcount.misc.steady import Steady
@@ -37,23 +36,22 @@ def score_frames(subject: Subject, pictures: Path, picture_count: int) -> Rows:
     scale = np.float32(model.settings.SSIM_SCALE)
     frames = subject.footage.named(subject.names)
     shown = set(np.linspace(0, len(frames) - 1, min(max(picture_count, 0), len(frames))).round())
-    predictor, steady, rows = model.predictor(), {name: Steady() for name in zones}, []
+    predictor, steady, rows = model.predictor(subject.path), {name: Steady() for name in zones}, []
     decoded = tqdm(_decoded(frames, subject), "testing", len(frames), leave=False, unit="frame")
     for index, arrays in enumerate(decoded):
         frame, image = frames[index], arrays[0]
         prediction = predictor.predict(image, list(zones.values()))
-        if not np.isfinite(prediction.maps).all():
-            raise Refusal(f"{subject.path} gives values that are not numbers: train it again.")
         for place, (name, zone) in enumerate(zones.items()):
             truth = make_sample(frame, arrays, zone).density(1, inside=True)
             true = truth.sum(dtype=float) if frame.maps else who_is_inside(frame, zone).sum()
-            count, density = prediction.count(zone), prediction.density(zone)
+            mass, density = prediction.mass(zone), prediction.density(zone)
+            count = prediction.as_count(mass)
             rows.append(
                 {
                     "frame": frame.number,
                     "true": true.item(),
                     "predicted": count,
-                    "steady": steady[name].update(prediction.mass(zone), frame.time),
+                    "steady": steady[name].update(mass, frame.time),
                     "error": count - true.item(),
                     "game1": game(truth, density, 1),
                     "game2": game(truth, density, 2),

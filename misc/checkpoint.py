@@ -21,7 +21,7 @@ Weights = dict[str, torch.Tensor]
 
 @dataclass
 class Checkpoint:
-    """All that is needed to use a model. docs/checkpoints.md describes the fields."""
+    """All that is needed to use a model. docs/formats.md describes the fields."""
 
     settings: Settings
     weights: Weights

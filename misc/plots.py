@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from gapcount.misc.files import atomic
+from gapcount.misc.runs import kept_row
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -30,8 +31,7 @@ def draw_losses(axes: Axes, history: Sequence[Mapping[str, Any]], title: str) ->
     validated = [row for row in history if row["val_loss"] is not None]
     for rows, key, label in (history, "train_loss", "train"), (validated, "val_loss", "validation"):
         axes.plot([row["epoch"] for row in rows], [row[key] for row in rows], ".-", label=label)
-    if validated:
-        best = min(validated, key=lambda row: row["val_loss"])
+    if best := kept_row(history, "best"):
         axes.axvline(best["epoch"], color="grey", linestyle=":", label="lowest")
     axes.set(xlabel="epoch", ylabel="loss", title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

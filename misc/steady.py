@@ -2,6 +2,8 @@
 
 import math
 
+from gapcount.misc.metrics import whole
+
 MEMORY_SECONDS = 0.2  # the time constant of the average over earlier frames
 HYSTERESIS = 0.1  # people, beyond the half at which rounding would change the number
 SPARSE_SECONDS = 0.45  # frames this far apart are hardly averaged
@@ -20,7 +22,7 @@ class Steady:
         elapsed = 0 if time is None or self.time is None else time - self.time
         kept = math.exp(-elapsed / MEMORY_SECONDS) if elapsed > 0 else 0
         self.level, self.time = kept * self.level + (1 - kept) * mass, time
-        change = max(math.floor(self.level + 0.5), 0) - self.number
+        change = max(int(whole(self.level)), 0) - self.number
         if elapsed > 0 and abs(self.level - self.number) <= 0.5 + HYSTERESIS:
             change = 0
         waits = elapsed > SPARSE_SECONDS and abs(change) == 1 and change != self.pending

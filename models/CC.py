@@ -79,12 +79,12 @@ class CrowdCounter(nn.Module):
         wanted = self.settings.AMP
         return mixed_precision_type(self.mean.device, self.backbone.heavy) if wanted else None
 
-    def predictor(self) -> Predictor:
+    def predictor(self, name: object = "The model") -> Predictor:
         @torch.inference_mode()
         def network(image: Pixels) -> Map:
             return self.people(torch.tensor(image)[None])[0].cpu().numpy()
 
-        return Predictor(network, self.head.stride, self.backbone.multiple, self.head.tallest)
+        return Predictor(network, self.head.stride, self.backbone.multiple, self.head.tallest, name)
 
     def people(self, pixels: torch.Tensor) -> torch.Tensor:
         return self.head.people(self(self.normalise(pixels)))

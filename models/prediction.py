@@ -10,6 +10,8 @@ from gapcount.datasets.images import Pixels, Size
 from gapcount.datasets.people import Floats
 from gapcount.datasets.targets import Map, cell_centres, scatter, spread
 from gapcount.datasets.zones import Zone
+from gapcount.misc.errors import Refusal
+from gapcount.misc.metrics import whole
 
 FAINTEST = 0.003  # people in a cell of 8x8 pixels; less is the background's haze
 MARGIN = 0.25  # of the tallest person: what a window has beside and below its zones
@@ -37,15 +39,19 @@ class Prediction:
         return float(people.sum(dtype=np.float64))
 
     def count(self, zone: Zone | None) -> float:
+        return self.as_count(self.mass(zone))
+
+    def as_count(self, mass: float) -> float:
         """The mass; from a zone head, the nearest whole number, which errs less."""
-        return float(np.floor(self.mass(zone) + 0.5)) if self.has_feet else self.mass(zone)
+        return float(whole(mass)) if self.has_feet else mass
 
     def density(self, zone: Zone | None) -> Map:
         """The full-size map of the heads of the people inside. It adds up to the count."""
         if not self.has_feet:
             return spread(self.maps[0], self.size, self.stride)
         people, heads = self._inside(zone)
-        people = people * self.count(zone) / (self.mass(zone) or 1)
+        mass = float(people.sum(dtype=np.float64))
+        people = people * self.as_count(mass) / (mass or 1)
         return spread(scatter(heads, people, self.size, self.stride), self.size, self.stride)
 
     @cached_property
@@ -70,12 +76,15 @@ class Predictor:
     stride: int
     multiple: int  # windows start on multiples of this, so their cells are the whole frame's
     tallest: float  # pixels: the tallest person in training; 0 runs on whole frames
+    name: object = "The model"  # for messages
 
     def predict(self, image: Pixels, zones: Sequence[Zone | None]) -> Prediction:
         """`image` is at the network's scale."""
         size = image.shape[0], image.shape[1]
         left, top, right, bottom = self.window(size, zones)
         maps = self.network(image[top:bottom, left:right])
+        if not np.isfinite(maps).all():
+            raise Refusal(f"{self.name} gives values that are not numbers: train it again.")
         return Prediction(maps, size, self.stride, (left, top))
 
     def window(self, size: Size, zones: Sequence[Zone | None]) -> list[int]:

@@ -6,8 +6,14 @@ import numpy as np
 
 from gapcount.datasets.people import Floats
 from gapcount.misc.errors import Refusal
+from gapcount.misc.runs import kept_row
 from gapcount.misc.statistics import mann_whitney
 from gapcount.reproduction.grid import LAMBDAS, Cell, Grid, Result
+
+
+def history_of(result: Result) -> list[dict[str, float]]:
+    columns = result["history"]
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,8 @@ class Outcome:
     @property
     def validation_mae(self) -> float:
         """Of the epochs that were kept."""
-        histories = [result["history"] for result in self.results]
-        return float(np.mean([h["val_mae"][np.argmin(h["val_loss"])] for h in histories]))
+        rows = (kept_row(history_of(r), r["settings"].get("KEEP", "best")) for r in self.results)
+        return float(np.mean([row["val_mae"] for row in rows if row]))
 
 
 def outcomes(grid: Grid, dataset: str, net: str, split: str) -> dict[str, Outcome]:

@@ -13,7 +13,7 @@ from gapcount.misc.plots import draw_losses, save_figure
 from gapcount.misc.statistics import paired_interval
 from gapcount.models.CC import CrowdCounter
 from gapcount.reproduction.grid import CONTROLS, DATASETS, LAMBDAS, Grid
-from gapcount.reproduction.outcomes import Outcome, outcomes
+from gapcount.reproduction.outcomes import Outcome, history_of, outcomes
 from gapcount.reproduction.tables import Bold, Table
 
 NOT_RUN = "not run"
@@ -140,6 +140,6 @@ def _figure_12(grid: Grid, dataset: str, split: str) -> None:
         shape = -(-len(gaps) // 2), min(len(gaps), 2)
         figure = Figure(figsize=(5.5 * shape[1], 3.6 * shape[0]), layout="constrained")
         for place, (net, gap) in enumerate(gaps.items(), 1):
-            history = pd.DataFrame(gap.results[0]["history"]).to_dict("records")
+            history = history_of(gap.results[0])
             draw_losses(figure.add_subplot(*shape, place), history, f"{net} + Gap Regularizer")
         save_figure(figure, grid.folder / f"figure12_{dataset}_{split}.png")

@@ -22,7 +22,7 @@ from gapcount.misc.checkpoint import Checkpoint, read_checkpoint
 from gapcount.misc.device import pick_device
 from gapcount.misc.errors import Refusal, say
 from gapcount.misc.files import write_json
-from gapcount.misc.runs import LATEST
+from gapcount.misc.runs import BEST, LATEST
 from gapcount.misc.settings import MACHINE_KEYS, ROOT, Settings
 from gapcount.models.CC import CrowdCounter
 from gapcount.reproduction.grid import PLACE_KEYS, Cell, Grid
@@ -135,7 +135,7 @@ def _run(grid: Grid, cell: Cell) -> None:
     history = pd.read_csv(folder / "history.csv").dropna()
     result |= {
         "history": history[["epoch", "train_loss", "val_loss", "val_mae"]].to_dict("list"),
-        "median": next(iter(vars(read_checkpoint(folder / LATEST))["medians"].values())),
+        "median": next(iter(vars(read_checkpoint(folder / BEST))["medians"].values())),
         "frames": frames[["frame", "true", "error", *MAP_SCORES]].to_dict("list"),
     }
     write_json(grid.path(cell), result, indent=None)

@@ -116,7 +116,13 @@ def test_counter_takes_any_kind_of_image(demo, scene, exported):
     counter, path = Counter(exported("gap")), demo / "img1" / "000001.jpg"
     opaque = np.dstack([scene[0], np.full((240, 320), 255, np.uint8)])
     bgr = scene[0][..., ::-1].copy()
-    for image in str(path), Image.open(path), opaque, scene[0].astype(np.uint16) * 257, bgr[..., ::-1]:
+    for image in (
+        str(path),
+        Image.open(path),
+        opaque,
+        scene[0].astype(np.uint16) * 257,
+        bgr[..., ::-1],
+    ):
         assert counter(image) == counter(scene[0])
     assert counter(np.zeros((240, 320), np.uint8)) == {"plaza": None}
     with pytest.raises(Refusal, match="uint8"):

@@ -6,7 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from label_files import BOXES, FORMATS, coco, csv_sizes, cvat_images, cvat_video, labelme, named, own, yolo
+from label_files import (
+    BOXES,
+    FORMATS,
+    coco,
+    csv_sizes,
+    cvat_images,
+    cvat_video,
+    labelme,
+    named,
+    own,
+    yolo,
+)
 from support import (
     LEFT_HALF,
     SHARED,
@@ -90,6 +101,12 @@ def test_a_track_is_interpolated_between_its_keyframes():
         [[14, 21]],
         [[24, 26]],
     ]
+
+
+def test_a_turned_box_stands_on_its_lowest_point():
+    root = write(cvat_images(), saved=lambda text: text.replace("<box ", '<box rotation="90" '))
+    people = footage(root).frames["images/frame_000000.jpg"].people
+    np.testing.assert_allclose(people.feet, [[12, 28], [48, 32]])
 
 
 def test_classes_of_other_names():

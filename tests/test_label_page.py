@@ -15,7 +15,6 @@ from gapcount.misc.files import write_json
 from gapcount.misc.settings import ROOT
 
 
-
 class Page:
     """The browser's page, worked in the frame's own pixels."""
 

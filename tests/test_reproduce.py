@@ -14,6 +14,7 @@ from gapcount.misc.statistics import paired_interval
 from gapcount.models.CC import CrowdCounter
 from gapcount.reproduction import runner
 from gapcount.reproduction.grid import DATASETS, NETS, PAPER_MODELS, Grid
+from gapcount.reproduction.outcomes import Outcome
 from gapcount.reproduction.report import write_report
 
 SMALL = ["--out", "out", "STD_SIZE=36x64", "MAX_EPOCH=1", "PRETRAINED=False", "--nets", "MCNN"]
@@ -93,6 +94,12 @@ def test_lambda_is_chosen_on_validation_and_the_better_entry_is_bold():
     assert "| Res50 | 8,674,625 | 8,805,954 | 8,674,625 | 102 |" in text
     assert "| -1.500 (-2.000 to -1.000) |" in text
     assert r"MAE & +GR & \textbf{1.500}" in Path("out/full/table1_random.tex").read_text()
+
+
+def test_lambda_is_chosen_by_the_epoch_that_was_kept():
+    history = {"val_loss": [1, 2], "val_mae": [5, 3]}
+    kept = [{"settings": {"KEEP": keep}, "history": history} for keep in ("best", "last")]
+    assert [Outcome("gap0.7", [result]).validation_mae for result in kept] == [5, 3]
 
 
 def test_the_interval_is_wider_where_neighbouring_frames_are_alike():

@@ -54,7 +54,9 @@ def read(root: Path, settings: Settings) -> list[Frame]:
             name = "person" if unnamed else names.get(int(kind), str(int(kind)))
             if not sheet.wants(name):
                 continue
-            points = [(x * width, y * height) for x, y in zip(shares[::2], shares[1::2], strict=True)]
+            points = [
+                (x * width, y * height) for x, y in zip(shares[::2], shares[1::2], strict=True)
+            ]
             if is_box:
                 (x, y), (wide, tall) = points
                 sheet.add_box(Note(image, where, name), (x - wide / 2, y - tall / 2, wide, tall))
