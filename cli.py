@@ -1,8 +1,9 @@
 """The `gapcount` command: each subcommand is one of the scripts."""
 
-import argparse
 import importlib
 import sys
+
+from gapcount.misc.arguments import Parser
 
 SCRIPTS = {
     "train": "gapcount.gap_trainer",
@@ -14,7 +15,7 @@ SCRIPTS = {
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
+    parser = Parser(
         prog="gapcount",
         description="Count the people inside a zone of a fixed camera's view.",
         epilog="`gapcount COMMAND --help` describes a command.",

@@ -1,29 +1,16 @@
 """Count people in images, videos and live cameras, or export a model for that."""
 
-import argparse
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
 
 if not __package__:
     import _checkout  # noqa: F401
 
-from gapcount.misc.addresses import without_secrets
+from gapcount.misc.arguments import Parser, with_files
 from gapcount.misc.collector import collector_paused
 from gapcount.misc.errors import refusals_exit
-
-
-class Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        super().error(without_secrets(message))
-
-    def convert_arg_line_to_args(self, arg_line: str) -> list[str]:
-        """A line of an @FILE is a source, an option with its value, or a comment."""
-        line = arg_line.lstrip("\ufeff").strip()
-        words = line.split(maxsplit=1) if line.startswith("--") else [line]
-        return [word.strip("\"'") for word in words if line and not line.startswith("#")]
 
 
 def positive(text: str) -> float:
@@ -37,7 +24,6 @@ def build_parser() -> Parser:
         description=__doc__,
         epilog="Give --model and --zones once, or once for each source in the sources' order. "
         "@FILE reads arguments from a file, one on each line, which keeps passwords out of `ps`.",
-        fromfile_prefix_chars="@",
     )
     add = parser.add_argument
     add("sources", nargs="*", metavar="SOURCE", help="image, folder, video, webcam number or URL")
@@ -60,7 +46,9 @@ def build_parser() -> Parser:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     parser = build_parser()
-    options = parser.parse_intermixed_args(arguments)
+    with refusals_exit():
+        words = list(with_files(sys.argv[1:] if arguments is None else arguments))
+    options = parser.parse_intermixed_args(words)
     for key, value in vars(options).items():  # else a later message would repeat it
         if key not in ("sources", "mqtt") and re.search(r"\w\w:/", str(value)):
             parser.error(f"--{key} was given a URL; is its own value missing?")

@@ -1,6 +1,5 @@
 """Turn a video or a folder of images into a data set, and label it."""
 
-import argparse
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,11 +7,12 @@ from pathlib import Path
 if not __package__:
     import _checkout  # noqa: F401
 
+from gapcount.misc.arguments import Parser
 from gapcount.misc.errors import command, refusals_exit
 
 
-def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(description=__doc__)
+def build_parser() -> Parser:
+    parser = Parser(description=__doc__)
     add = parser.add_argument
     add("source", metavar="SOURCE", help="a video, a folder of images, or an earlier --out")
     add("--out", type=Path, metavar="DIR", help="the data set's folder")

@@ -107,7 +107,15 @@ def load_footage(
 def _zones_file(settings: Settings, root: Path) -> Path | None:
     if settings.ZONES != "auto":
         return Path(settings.ZONES) if settings.ZONES else None
-    places = [home / name for home in homes(root, settings) for name in ("zone.json", "zones.json")]
+    # In any letter case, and with the .txt that Notepad adds.
+    names = "zone.json", "zones.json", "zone.json.txt", "zones.json.txt"
+    places = [
+        path
+        for home in homes(root, settings)
+        for name in names
+        for path in sorted(home.glob("[zZ]*"))
+        if path.name.lower() == name
+    ]
     places.append(ROOT / "datasets" / settings.DATASET / "zone.json")
     return next(filter(Path.is_file, places), None)
 

@@ -20,6 +20,7 @@ Pixels = NDArray[np.uint8]  # height, width, RGB
 
 SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"}
 ASPECT_TOLERANCE = 0.01
+PNG_TRAILER = 1 << 17  # bytes
 
 
 def natural_order(name: str) -> list[str | int]:
@@ -52,9 +53,19 @@ def image_size(path: Path) -> Size:
     with warnings.catch_warnings(action="ignore"), _opened(path) as image:
         # Pillow reports a TIFF's size already turned.
         sideways = image.format != "TIFF" and (
-            image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            _exif(image, path).get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
         )
         return (image.width, image.height) if sideways else (image.height, image.width)
+
+
+def _exif(image: Image.Image, path: Path) -> Image.Exif:
+    """Pillow decodes a whole PNG in case there is EXIF after its pixels. Here, only if there is."""
+    if image.format == "PNG":
+        with path.open("rb") as file:
+            file.seek(max(path.stat().st_size - PNG_TRAILER, 0))
+            if not any(map(file.read().lower().__contains__, [b"exif", b"adobe.xmp"])):
+                return Image.Image.getexif(image)
+    return image.getexif()
 
 
 def read_image(path: Path) -> Pixels:

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gapcount import count
+from gapcount import cli, count
 from gapcount.counting.outputs.mqtt import level
 from gapcount.misc.addresses import escaped, without_secrets
 from gapcount.misc.errors import Refusal
@@ -47,6 +47,7 @@ def test_any_password_is_hidden_and_connects_to_the_named_host_or_to_none(tail):
     [
         ["rtsp:/admin:secret@127.0.0.1/a"],
         ["a.jpg", "--mqt=mqtt://admin:secret@127.0.0.1", "--m=mqtt://admin:secret@127.0.0.1"],
+        ["a.jpg", "--mqqt", "me:secret@127.0.0.1", "rtsp://127.0.0.1/a"],
         ["a.jpg", "--zones", "rtsp://admin:secret@127.0.0.1/a"],
         ["a.jpg", "--fps", "rtsp://admin:top secret@127.0.0.1/a"],
         ["a.jpg", "--fps", "rtsp://admin:secret word@127.0.0.1/a"],
@@ -56,6 +57,14 @@ def test_a_mistyped_command_does_not_repeat_the_password(arguments, capsys):
     with pytest.raises(SystemExit) as stop:
         count.main([*arguments, "--model", "a.onnx"])
     assert "secret" not in f"{stop.value}{capsys.readouterr()}"
+
+
+@pytest.mark.parametrize("start", [[], ["label", "a.mp4"]])
+def test_the_other_commands_do_not_repeat_it_either(start, capsys, monkeypatch):
+    monkeypatch.setattr("sys.argv", ["gapcount", *start, "rtsp://admin:secret@127.0.0.1/a"])
+    with pytest.raises(SystemExit, match="2"):
+        cli.main()
+    assert "secret" not in capsys.readouterr().err
 
 
 def test_a_name_is_one_level_of_a_topic():

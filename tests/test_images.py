@@ -1,9 +1,10 @@
+import io
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, PngImagePlugin
 from support import write_images
 
 from gapcount.datasets.images import fitted, image_size, list_files, read_image
@@ -64,3 +65,15 @@ def test_an_image_over_the_limit_is_refused():
 )
 def test_fitting_keeps_the_shape(size, expected):
     assert fitted(size, (360, 640)) == expected
+
+
+def test_a_png_is_decoded_for_its_size_only_if_exif_follows_its_pixels(monkeypatch):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(RGB).save("plain.png")
+    plain, chunk = Path("plain.png").read_bytes(), io.BytesIO()
+    PngImagePlugin.putchunk(chunk, b"eXIf", exif.tobytes()[6:])
+    (late := Path("late.png")).write_bytes(plain[:-12] + chunk.getvalue() + plain[-12:])
+    assert image_size(late) == read_image(late).shape[:2] == GREY.shape[::-1]
+    monkeypatch.setattr(PngImagePlugin.PngImageFile, "load", None)
+    assert image_size(Path("plain.png")) == GREY.shape

@@ -17,6 +17,7 @@ from gapcount.misc.errors import Refusal
     end=st.sampled_from(["\n", "\r\n", "\r\n\r\n"]),
 )
 def test_numbers_are_the_same_however_they_are_saved(table, separator, start, end):
+    table = np.column_stack([table, np.full(len(table), 0.5)])
     text = "".join(separator.join(map(repr, row)) + end for row in table.tolist())
     header = separator.join("x" * table.shape[1]) + end
     texts = [text, header + text] + [text.replace(".", ",")] * (separator == ";")

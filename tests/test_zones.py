@@ -81,7 +81,7 @@ def test_a_rectangle_in_any_of_windows_encodings(encoding):
     assert (zone.name, zone.area.bounds) == ("café", (0, 0, 0.5, 1))
 
 
-@pytest.mark.parametrize("text", ["", "[]", "{}", '{"shapes": 3}', "[" * 100_000])
+@pytest.mark.parametrize("text", ["", "[]", "{}", '{"shapes": 3}', "[" * 10_000])
 def test_a_file_that_is_not_labelme(text):
     Path("z.json").write_text(text)
     with pytest.raises(Refusal, match=r"z.json is not"):

@@ -36,7 +36,8 @@ class Table:
             first = file.readline(1000).decode("utf-8-sig", "replace").strip()
             if not (first.startswith('{"source":') if self.is_json else first == ",".join(COLUMNS)):
                 raise Refusal(
-                    f"{path} holds something other than these rows: choose another --out."
+                    f"{path} holds something other than these rows, or a spreadsheet has saved it "
+                    "in another form. Rename it, or choose another --out."
                 )
             file.seek(-1, os.SEEK_END)
             return file.read() != b"\n"

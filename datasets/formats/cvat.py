@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from gapcount.datasets.formats.finder import starts_with
+from gapcount.datasets.formats.finder import last_number, starts_with
 from gapcount.datasets.formats.sheet import Note, Sheet
 from gapcount.datasets.images import list_files
 from gapcount.datasets.people import Frame, Person, Point
@@ -39,7 +39,7 @@ def read(root: Path, settings: Settings) -> list[Frame]:
             _read_image(entry, sheet, path)
     except ElementTree.ParseError as error:
         raise Refusal(f"{path} is not valid XML ({error}). Export it again.") from error
-    except (KeyError, ValueError) as error:
+    except (LookupError, ValueError) as error:
         raise Refusal(f"{path} has a missing or bad value ({brief(error)}). Correct it.") from error
     return sheet.frames()
 
@@ -118,8 +118,7 @@ def _read_tracks(document: Element, sheet: Sheet, path: Path) -> None:
 
 def _video_frames(document: Element, paths: list[Path], path: Path) -> dict[int, Path]:
     """The images of the labelled frames, by CVAT's numbers, which start at 0."""
-    digits = {image: re.findall(r"[0-9]+", image.stem) for image in paths}
-    images = {int(found[-1]): image for image, found in digits.items() if found}
+    images = {n: image for image in paths if (n := last_number(image)) is not None}
     first = int(document.findtext("meta//start_frame", "0"))
     last = int(
         document.findtext("meta//stop_frame")

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from gapcount.misc.errors import Refusal
 from gapcount.misc.limits import LABEL_FILE_BYTES, check_file
+from gapcount.misc.text import not_utf8
 
 Document = TypeVar("Document", bound=BaseModel)
 
@@ -18,6 +19,8 @@ def read_json(path: Path, shape: type[Document], name: str) -> Document:
         return shape.model_validate(json.loads(path.read_bytes()))
     except ValidationError as error:
         raise Refusal(f"{path} is not valid {name}: {first_fault(error)}. Correct it.") from error
+    except UnicodeError as error:
+        raise not_utf8(path) from error
     except (ValueError, RecursionError) as error:
         raise Refusal(f"{path} is not JSON ({error}). Correct it.") from error
 

@@ -28,13 +28,23 @@ def find_files(root: Path, suffixes: set[str]) -> list[Path]:
     return sorted(files, key=lambda path: (natural_order(str(path.with_suffix(""))), path.name))
 
 
-def starts_with(path: Path, *words: bytes) -> bool:
-    """Whether one of `words` is near the start of a file, in whatever encoding."""
+def beginning(path: Path) -> bytes:
+    """Of a file, in lower case. Its ASCII letters read the same in whatever encoding."""
     if not path.is_file():
-        return False
+        return b""
     with path.open("rb") as file:
-        start = file.read(1 << 16).replace(b"\0", b"").lower()
-    return any(word in start for word in words)
+        return file.read(1 << 16).replace(b"\0", b"").lower()
+
+
+def starts_with(path: Path, *words: bytes) -> bool:
+    """Whether one of `words` is near the start of a file."""
+    return any(map(beginning(path).__contains__, words))
+
+
+def last_number(path: Path) -> int | None:
+    """In a file's name: its frame's."""
+    digits = re.findall(r"[0-9]+", path.stem)
+    return int(digits[-1]) if digits else None
 
 
 def homes(root: Path, settings: Settings) -> list[Path]:
@@ -61,10 +71,15 @@ class Finder:
         self.missing: dict[str, None] = {}
         self._claims: dict[Path, tuple[Path, PurePath]] = {}
         self._named: dict[str, list[Path]] = {}
+        self._within: dict[tuple[str, str], set[Path]] = {}  # by name and folder
         for path in self.images:  # a name may lack its suffix or, after a spreadsheet, its zeros
             bare = str(int(path.stem)) if path.stem.isdecimal() else path.stem
             for name in {folded(name) for name in (path.name, path.stem, bare)}:
                 self._named.setdefault(name, []).append(path)
+        for name, paths in self._named.items():
+            for path in paths if len(paths) > 1 else []:
+                for folder in _folders(path.relative_to(root)):
+                    self._within.setdefault((name, folder), set()).add(path)
 
     def find(self, name: str, labels: Path, where: str) -> Path | None:
         """The image that the file `labels` calls `name`. Folders tell namesakes apart."""
@@ -73,6 +88,9 @@ class Finder:
         if len(paths) > 1:
             hints = _folders(given) | _folders(labels.relative_to(self.root))
             hints.add(folded(labels.stem.rpartition("_")[2]))  # as in instances_train.json
+            groups = filter(None, (self._within.get((folded(given.name), h)) for h in hints))
+            if by_size := sorted(groups, key=len):  # those with every hint that any has fit best
+                paths = list(set.intersection(*by_size)) or paths
 
             def fit(path: Path) -> tuple[int, bool]:
                 shared = hints & _folders(path.relative_to(self.root))

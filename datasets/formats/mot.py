@@ -1,12 +1,11 @@
 """MOTChallenge sequences: img1/, gt/gt.txt and seqinfo.ini, from MOT15 to MOT20."""
 
 import configparser
-import re
 from pathlib import Path
 
 import numpy as np
 
-from gapcount.datasets.formats.finder import folded
+from gapcount.datasets.formats.finder import folded, last_number
 from gapcount.datasets.formats.report import left_out
 from gapcount.datasets.formats.sheet import HEAD_CLASSES
 from gapcount.datasets.formats.table import line_of, read_numbers
@@ -14,8 +13,10 @@ from gapcount.datasets.images import Size, check_shape, image_size, list_files
 from gapcount.datasets.people import Flags, Floats, Frame, People
 from gapcount.misc.errors import Refusal, brief
 from gapcount.misc.settings import Settings
+from gapcount.misc.text import read_lines
 
 FRAME, BOX, SIDES, FLAG, CLASS, VISIBILITY = 0, slice(2, 6), slice(4, 6), 6, 7, 8
+EVERY_CLASS = range(1, 14)
 
 
 def matches(root: Path) -> bool:
@@ -26,6 +27,8 @@ def read(root: Path, settings: Settings) -> list[Frame]:
     labels, info = root / "gt" / "gt.txt", root / "seqinfo.ini"
     rows = _read_rows(labels)
     folder, length, rate, drawn = _read_info(info)
+    if not (root / folder).is_dir():
+        raise Refusal(f"There is no folder {root / folder}. Name the images' in {info}, as imDir.")
     # A frame with no row is empty, but only as far as the labels are known to reach.
     length = max(length, int(rows[:, FRAME].max()))
     images = _numbered(list_files(root / folder))
@@ -73,7 +76,7 @@ def _classes(path: Path, settings: Settings) -> list[int]:
     """The numbers that mean a person. CVAT writes its own classes' names beside gt.txt."""
     if not path.is_file():
         return settings.MOT_CLASSES
-    names = [folded(name) for name in path.read_text("utf-8-sig", "replace").strip().splitlines()]
+    names = list(map(folded, read_lines(path)))
     wanted = set(map(folded, settings.PERSON_CLASSES)) - HEAD_CLASSES
     if not wanted & set(names):
         raise Refusal(f"{path} names no class of people. Set PERSON_CLASSES to theirs.")
@@ -83,9 +86,16 @@ def _classes(path: Path, settings: Settings) -> list[int]:
 def _kept(rows: Floats, classes: list[int], settings: Settings) -> Flags:
     kept = np.ones(len(rows), bool)
     columns = rows.shape[1]
+    # MOT15's last three of ten columns are a position in the world. Others may have added columns.
+    if (
+        columns > 9
+        and np.isin(rows[:, CLASS], EVERY_CLASS).all()
+        and (abs(rows[:, VISIBILITY]) <= 1).all()
+    ):
+        columns = 9
     if columns > FLAG and not settings.MOT_KEEP_FLAG_0:
         kept &= rows[:, FLAG] != 0
-    if columns in (8, 9):  # MOT15 has ten columns, and its last three are a position in the world
+    if columns in (8, 9):
         kept &= np.isin(rows[:, CLASS], [*classes, -1])
     if columns == 9:
         kept &= (rows[:, VISIBILITY] >= settings.MOT_MIN_VISIBILITY) | (rows[:, VISIBILITY] == -1)
@@ -98,13 +108,12 @@ def _read_info(path: Path) -> tuple[str, int, float, Size | None]:
         return "img1", 0, 0, None
     parser = configparser.ConfigParser(interpolation=None)
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-        parser.read_string("\n".join(line.strip() for line in lines))
+        parser.read_string("\n".join(read_lines(path)))
         info = {name.lower(): section for name, section in parser.items()}["sequence"]
         size = info.getint("imHeight", 0), info.getint("imWidth", 0)
         rate = float(info.get("frameRate", "0").replace(",", "."))
         return (
-            info.get("imDir", "img1"),
+            info.get("imDir", "img1").strip("\"'").replace("\\", "/"),
             info.getint("seqLength", 0),
             rate,
             size if all(size) else None,
@@ -118,9 +127,9 @@ def _numbered(paths: list[Path]) -> dict[int, Path]:
     images: dict[int, Path] = {}
     unnumbered = []
     for path in paths:
-        if not (digits := re.findall(r"[0-9]+", path.stem)):
+        if (number := last_number(path)) is None:
             unnumbered.append(path.name)
-        elif (other := images.setdefault(int(digits[-1]), path)) != path:
+        elif (other := images.setdefault(number, path)) != path:
             raise Refusal(f"{other} and {path.name} have the same frame number: remove one.")
     left_out(unnumbered, "with no number in their name")
     from_zero = 0 in images  # as some tools name them; the labels still count from 1

@@ -1,15 +1,14 @@
 """A table with a row for each head dot or box, beside the images or their folder."""
 
-import contextlib
 import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from gapcount.datasets.formats.finder import PARTS
+from gapcount.datasets.formats.finder import PARTS, beginning
 from gapcount.datasets.formats.sheet import Note, Sheet
 from gapcount.datasets.formats.table import number, read_rows
-from gapcount.datasets.images import list_files
+from gapcount.datasets.images import image_size, list_files
 from gapcount.datasets.people import Frame, Person
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
@@ -28,11 +27,12 @@ SYNONYMS = {
     "imageheight": "",
 }
 COLUMNS = {word: column for column, words in SYNONYMS.items() for word in [column, *words.split()]}
+BOX = {"right", "bottom", "width", "height"}
 TITLE_ROWS = 20  # that may stand above the header
 
 
 def _header(cells: list[str]) -> list[str] | None:
-    words = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    words = [re.sub(r"[(\[](px|pixels?)[)\]]|[\W_]", "", cell.lower()) for cell in cells]
     if "frame" in words and sum(COLUMNS.get(word) == "image" for word in words) > 1:
         words[words.index("frame")] = ""
     header = [COLUMNS.get(word, "") for word in words]
@@ -46,12 +46,17 @@ def _tables(root: Path) -> list[Path]:
     tables = list_files(root, {".csv", ".tsv"})
     if named := [path for path in tables if path.stem.lower() == "labels"]:
         return named[:1]
-    fitting = []
-    for path in tables:
-        with contextlib.suppress(Refusal):
-            if any(_header(cells) for _, cells in itertools.islice(read_rows(path), TITLE_ROWS)):
-                fitting.append(path)
-    return fitting
+    return list(filter(_has_header, tables))
+
+
+def _has_header(path: Path) -> bool:
+    """Even in a file that cannot be read, so that its fault is reported."""
+    lines = filter(str.strip, beginning(path).decode(errors="ignore").splitlines())
+    return any(
+        _header(re.split(separators, line))
+        for line in itertools.islice(lines, TITLE_ROWS)
+        for separators in (r"[,;|\t]", " ")
+    )
 
 
 def _files(root: Path) -> list[Path]:
@@ -69,9 +74,19 @@ def read(root: Path, settings: Settings) -> list[Frame]:
         for line, record in _records(path):
             if (name := record["image"]) not in images:
                 images[name] = sheet.finder.find(name, path, f"{path}, line {line}")
+                _check_box(images[name], record, f"{path}, line {line}")
             if image := images[name]:
                 _add(sheet, image, record, path, line)
     return sheet.frames()
+
+
+def _check_box(image: Path | None, record: dict[str, str], where: str) -> None:
+    sides = record.get("height", ""), record.get("width", "")
+    if image and all(sides) and sides == tuple(map(str, image_size(image))):
+        raise Refusal(
+            f"{where}: width and height are the whole image's, not a person's. Call those columns "
+            "image_width and image_height."
+        )
 
 
 def _add(sheet: Sheet, image: Path, record: dict[str, str], path: Path, line: int) -> None:
@@ -83,10 +98,15 @@ def _add(sheet: Sheet, image: Path, record: dict[str, str], path: Path, line: in
     height, width = numbers("imageheight", "imagewidth") if stated else (0, 0)
     sheet.labelled(image, (int(height), int(width)) if stated else None, where)
     # A box is placed by its feet if its mark is blank. A dot would be inside by default.
-    is_box = bool({"right", "bottom", "width", "height"} & record.keys())
+    is_box = bool(BOX & record.keys())
     mark = record.get("inside") or (None if is_box else record.get("inside"))
     note = Note(image, where, record.get("class", ""), mark)
-    if not (record["x"] or record["y"] or mark) or (note.kind and not sheet.wants(note.kind)):
+    placed = (
+        record["x"]
+        or record["y"]
+        or any(number(record[c], path, line) for c in BOX if record.get(c))
+    )
+    if not (placed or mark) or (note.kind and not sheet.wants(note.kind)):
         return  # nobody
     x, y = numbers("x", "y")
     if "right" in record or "bottom" in record:
@@ -100,19 +120,26 @@ def _add(sheet: Sheet, image: Path, record: dict[str, str], path: Path, line: in
 
 def _records(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row's line, and its cells by column."""
-    rows = read_rows(path)
-    for _, cells in rows:
-        if header := _header(cells):
-            break
-    else:
+    header: list[str] = []
+    seen: list[list[str]] = []
+    for line, row in read_rows(path):
+        # Files that were joined repeat their header, perhaps in another order.
+        if not (header and any(cell[:1].isdigit() for cell in row)) and (found := _header(row)):
+            header = found
+            if row not in seen:
+                _check_header(path, row, header)
+                seen.append(row)
+        elif len(row) > len(header) > 0:
+            raise Refusal(f"{path}, line {line}: more values than columns. Correct the row.")
+        elif header:
+            yield line, dict(itertools.zip_longest(header, row, fillvalue=""))
+    if not header:
         raise Refusal(f"{path} needs a header row with the columns image, x and y.")
+
+
+def _check_header(path: Path, cells: list[str], header: list[str]) -> None:
     if ignored := [cell for cell, column in zip(cells, header, strict=True) if cell and not column]:
         print(f"{path}: ignored the columns {', '.join(ignored)}.")
     for column in filter(None, header):
         if header.count(column) > 1:
             raise Refusal(f"{path} has two columns that mean {column}: remove one.")
-    for line, row in rows:
-        if len(row) > len(header):
-            raise Refusal(f"{path}, line {line}: more values than columns. Correct the row.")
-        if row != cells:  # files that were joined repeat their header
-            yield line, dict(itertools.zip_longest(header, row, fillvalue=""))

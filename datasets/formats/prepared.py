@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gapcount.datasets.formats.finder import PARTS, folded
 from gapcount.datasets.formats.report import left_out
 from gapcount.datasets.formats.table import read_numbers
 from gapcount.datasets.images import image_size, list_files
@@ -11,22 +12,31 @@ from gapcount.datasets.people import Floats, Frame
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
 
-PARTS = {"": None, "train": "train", "val": "val", "test": "test"}
+ORDER = [None, "train", "val", "test"]
 NEGLIGIBLE = 0.05  # of a map's mass: resampling leaves ripples of the other sign
 
 
+def _parts(root: Path) -> dict[Path, str | None]:
+    """The folders of images, each with the part that it is."""
+    named = {
+        path: PARTS[name] for path in sorted(root.glob("*")) if (name := folded(path.name)) in PARTS
+    }
+    return {path: part for path, part in {root: None, **named}.items() if (path / "img").is_dir()}
+
+
 def matches(root: Path) -> bool:
-    return any((root / name / "img").is_dir() and (root / name / "den").is_dir() for name in PARTS)
+    return any((folder / "den").is_dir() for folder in _parts(root))
 
 
 def read(root: Path, settings: Settings) -> list[Frame]:
-    kinds = ["den", "den2"] if any((root / name / "den2").is_dir() for name in PARTS) else ["den"]
+    parts = _parts(root)
+    kinds = ["den", "den2"] if any((folder / "den2").is_dir() for folder in parts) else ["den"]
     frames, unlabelled = [], []
-    for name, part in PARTS.items():
+    for folder, part in sorted(parts.items(), key=lambda item: ORDER.index(item[1])):
         # Testing never reads the outside map, so a test folder may lack them all.
-        wanted = kinds if part != "test" or (root / name / "den2").is_dir() else ["den"]
-        found = [{f.stem: f for f in list_files(root / name / kind, {".csv"})} for kind in wanted]
-        for path in list_files(root / name / "img"):
+        wanted = kinds if part != "test" or (folder / "den2").is_dir() else ["den"]
+        found = [{f.stem: f for f in list_files(folder / kind, {".csv"})} for kind in wanted]
+        for path in list_files(folder / "img"):
             if all(path.stem in files for files in found):
                 maps = tuple(files[path.stem] for files in found)
                 frames.append(Frame(path, image_size(path), maps=maps, part=part))

@@ -3,6 +3,7 @@
 import collections
 import difflib
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +17,8 @@ from gapcount.misc.limits import check_people
 from gapcount.misc.settings import Settings
 
 MARKS = {
-    **dict.fromkeys(["1", "1.0", "true", "yes", "y", "in", "inside"], True),
-    **dict.fromkeys(["0", "0.0", "false", "no", "n", "out", "outside"], False),
+    **dict.fromkeys(["1", "true", "yes", "y", "in", "inside"], True),
+    **dict.fromkeys(["0", "false", "no", "n", "out", "outside"], False),
 }
 MISSPELT = 0.85  # how like a person's class a name must be to be taken for a slip
 HEAD_CLASSES = {"head", "face"}  # their boxes are around a head, not a body
@@ -63,9 +64,9 @@ class Sheet:
     def add(self, note: Note, person: Person) -> None:
         _check_finite(note, sum(person.head) + sum(person.feet or ()))
         if note.mark is not None:
-            if folded(note.mark) not in MARKS:
+            if (inside := MARKS.get(re.sub(r"[.,]0+$", "", folded(note.mark)))) is None:
                 raise Refusal(f"{note.where}: inside is {note.mark!r}. Write 1 or 0.")
-            person = person._replace(inside=MARKS[folded(note.mark)])
+            person = person._replace(inside=inside)
         (people := self._people[note.image]).append(person)
         check_people(len(people), note.image)
 

@@ -4,16 +4,17 @@ import contextlib
 import csv
 import math
 import re
-import warnings
 from array import array
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from gapcount.datasets.people import Floats
 from gapcount.misc.errors import Refusal
 from gapcount.misc.limits import LABEL_FILE_BYTES, check_file
+from gapcount.misc.text import not_utf8
 
 SEPARATORS = {
     ";": ";",
@@ -28,24 +29,61 @@ Row = tuple[int, list[str]]  # the line's number, and its cells
 
 def read_rows(path: Path) -> Iterator[Row]:
     """The rows that hold something, without spaces around cells or empty cells at the end."""
-    check_file(path, LABEL_FILE_BYTES)
-    with path.open(encoding="utf-8-sig", newline="") as file:
+    with _opened(path) as (file, separator):
+        lines = (
+            re.sub(r'" +(?=[,;|\t]|\r?$)', '"', line) if '" ' in line else line for line in file
+        )
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        marks, done = Marks(separator), 0
         try:
-            start = file.read(SAMPLE)
-            if "\0" in start:
-                raise UnicodeError
-            file.seek(0)
-            reader = csv.reader(file, delimiter=_separator(start), skipinitialspace=True)
             for row in reader:
-                cells = [cell.strip() for cell in row]
+                cells, done = [cell.strip() for cell in row], reader.line_num
                 while cells and not cells[-1]:
                     cells.pop()
                 if cells and not re.match(r"sep=|#(\s|$)", cells[0]):
-                    yield reader.line_num, cells
-        except UnicodeError as error:
-            raise Refusal(f'{path} is not UTF-8 text: save it as "CSV UTF-8".') from error
+                    marks.see(cells, done)
+                    yield done, cells
         except csv.Error as error:
-            raise Refusal(f"{path}, line {reader.line_num}: {error}.") from error
+            raise Refusal(f"{path}, line {done + 1}: {error}. Check its quotes.") from error
+    marks.check(path)
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[tuple[TextIO, str]]:
+    """The file, and its separator."""
+    check_file(path, LABEL_FILE_BYTES)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        try:
+            if "\0" in (start := file.read(SAMPLE)):
+                raise UnicodeError
+            file.seek(0)
+            yield file, _separator(start)
+        except UnicodeError as error:
+            raise not_utf8(path) from error
+
+
+class Marks:
+    """Whether the mark in 1,234 is decimal, which only the table's other numbers can tell."""
+
+    def __init__(self, separator: str) -> None:
+        self.unsure: dict[str, tuple[int, str] | None] = dict.fromkeys(
+            ",." if separator == ";" else ","
+        )
+
+    def see(self, cells: list[str], line: int) -> None:
+        for mark in [mark for mark in self.unsure if mark in "".join(cells)]:
+            for cell in filter(re.compile(rf"-?\d+[{mark}]\d+").fullmatch, cells):
+                if not re.fullmatch(r"[1-9].\d{3}", cell):
+                    del self.unsure[mark]
+                    break
+                self.unsure[mark] = self.unsure[mark] or (line, cell)
+
+    def check(self, path: Path) -> None:
+        for line, cell in filter(None, self.unsure.values()):
+            raise Refusal(
+                f"{path}, line {line}: is {cell} over a thousand, or under ten? Save the numbers "
+                "with no thousands separator, and with other than three decimals."
+            )
 
 
 def _separator(text: str) -> str:
@@ -70,14 +108,13 @@ def number(cell: str, path: Path, line: int) -> float:
 
 def read_numbers(path: Path) -> Floats:
     """A table of numbers. Rows of words above it are its header."""
-    check_file(path, LABEL_FILE_BYTES)
     # As a program writes it, NumPy reads it three times as fast.
-    with contextlib.suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        with path.open(encoding="utf-8-sig") as file:
-            separator = _separator(file.read(SAMPLE))
-        table = np.loadtxt(path, delimiter=separator, comments=None, ndmin=2, encoding="utf-8-sig")
-        if table.size and np.isfinite(table).all():
-            return table
+    with contextlib.suppress(ValueError), _opened(path) as (file, separator):
+        if separator != ";" and file.readline().strip():
+            file.seek(0)
+            table = np.loadtxt(file, delimiter=separator, comments=None, ndmin=2)
+            if np.isfinite(table).all():
+                return table
     return _read_numbers(path)[0]
 
 

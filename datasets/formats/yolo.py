@@ -9,8 +9,9 @@ from gapcount.datasets.formats.sheet import Note, Sheet
 from gapcount.datasets.formats.table import number, read_rows
 from gapcount.datasets.images import image_size, list_files
 from gapcount.datasets.people import Frame
-from gapcount.misc.errors import Refusal, brief
+from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
+from gapcount.misc.text import read_lines, read_text
 
 LISTS = {"classes", "train", "val", "valid", "test", "readme"}  # text files that are not labels
 LIST_SUFFIXES = {".txt", ".names", ".labels"}
@@ -72,13 +73,16 @@ def _classes(root: Path, settings: Settings) -> tuple[dict[int, str], bool]:
         for path in (file for folder in folders for file in list_files(folder, {".yaml", ".yml"})):
             content = yaml.safe_load(path.read_bytes())
             if isinstance(content, dict) and (names := content.get("names")):
+                if isinstance(names, str):
+                    raise ValueError("write them as names: [person, car]")
                 pairs = names.items() if isinstance(names, dict) else enumerate(names)
                 return {int(key): str(name) for key, name in pairs}, "kpt_shape" in content
         lists = [*find_files(root, LIST_SUFFIXES), *list_files(folders[-1], LIST_SUFFIXES)]
         for path in lists:
             if path.suffix != ".txt" or path.stem.lower() == "classes":
-                lines = path.read_text(encoding="utf-8-sig").strip().splitlines()
-                return dict(enumerate(map(str.strip, lines))), False
+                return dict(enumerate(read_lines(path))), False
     except (yaml.YAMLError, TypeError, ValueError) as error:
-        raise Refusal(f"Cannot read the classes' names in {path}: {brief(error)}") from error
+        read_text(path)  # its encoding may be the cause
+        fault = " ".join(line for line in str(error).splitlines() if not line.startswith("    "))
+        raise Refusal(f"Cannot read the classes' names in {path}: {fault}") from error
     return {}, False
