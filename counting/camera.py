@@ -48,6 +48,7 @@ class Result:
     shot: Shot
     image: Pixels | None
     rows: list[Row]
+    over: dict[str, bool]  # as of this shot, for each zone that has a capacity
 
 
 class Camera:
@@ -88,7 +89,8 @@ class Camera:
                 alert = capacity.update(steady, shot.number if shot.time is None else shot.time)
             place = self.source.name, shot.number, self.shown_time(shot.time), zone
             rows.append(Row(*place, count, status, steady, alert, shot.file))
-        return Result(self, shot, look.image, rows)
+        over = {zone: capacity.is_over for zone, capacity in self.capacities.items()}
+        return Result(self, shot, look.image, rows, over)
 
     def fail(self, fault: str) -> None:
         if fault != self._last_fault:

@@ -94,7 +94,8 @@ def _traced(graph: _Graph, size: Size, any_size: bool) -> onnx.ModelProto | None
         pixels = _example(CHECKED_SIZE if any_size else size)
         expected = graph(pixels)[0].numpy()
         found = run_session(open_session(file.getvalue()), pixels[0].numpy())
-        np.testing.assert_allclose(found, expected, atol=1e-3 * abs(expected).max(), strict=True)
+        for ours, right in zip(found, expected, strict=True):  # each map has a scale of its own
+            np.testing.assert_allclose(ours, right, atol=1e-3 * abs(right).max(), strict=True)
         return onnx.load_from_string(file.getvalue())
     return None
 

@@ -5,7 +5,6 @@ decodes, while a pool of workers converts and counts the frames already decoded.
 """
 
 import contextlib
-import os
 import queue
 import signal
 import threading
@@ -15,11 +14,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Protocol
 
 from gapcount.counting.camera import Camera, Look, Result
+from gapcount.misc.cores import WORKERS
 from gapcount.misc.errors import Refusal
 
-WORKERS = min(
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8
-)
 WAITING_RESULTS = 2
 
 

@@ -17,11 +17,11 @@ from tqdm import tqdm
 from gapcount.datasets.images import Size, fitted
 from gapcount.datasets.people import Frame
 from gapcount.datasets.samples import Arrays, decode
+from gapcount.misc.cores import WORKERS
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import atomic
 
 LAYOUT = 1  # raise it when `decode` or the files' content changes
-MOST_THREADS = 8
 
 
 def _digest(value: object) -> bytes:
@@ -40,7 +40,7 @@ class FrameCache:
                 f"The decoded frames need {needed / 1e9:.1f} GB, more than is free in {folder}. "
                 "Set CACHE_PATH to a larger disk, or make STD_SIZE smaller."
             )
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as threads:
+        with ThreadPoolExecutor(WORKERS) as threads:
             stored = threads.map(self._store, stale)
             for _ in tqdm(stored, "decoding", len(stale), leave=False, disable=not stale):
                 pass

@@ -1,5 +1,6 @@
 import json
 import shutil
+import threading
 from pathlib import Path
 
 import av
@@ -9,7 +10,9 @@ import pandas as pd
 import pytest
 from support import LEFT_HALF, count_rows, refusal, write_video, write_zones
 
-from gapcount import count
+from gapcount import Counter, count
+from gapcount.counting.camera import Camera, Look
+from gapcount.counting.sources import open_source
 from gapcount.counting.view import View, spectrum, thumbnail
 
 
@@ -194,3 +197,21 @@ def test_a_squeezed_substream(scene, model):
         )
     with refusal("1"):
         count_rows(squeezed, model=model)
+
+
+def test_a_result_keeps_the_alert_of_its_own_frame(scene, model):
+    source = open_source(str(write_video("a.mkv", scene[:3], times=[0, 9, 18])))
+    camera = Camera(source, Counter(model), {"plaza": 3})
+    looks = [
+        Look(shot, "ok", counts={"plaza": (people, people)})
+        for shot, people in zip(source.shots(threading.Event()), [0, 9, 0], strict=True)
+    ]
+    results = list(map(camera.follow, looks))
+    assert [result.over["plaza"] for result in results] == [False, True, False]
+
+
+def test_a_zone_heads_zones_shrink_with_a_substream(scene, exported):
+    counter = Counter(exported("zone"), write_zones("z.json", left=LEFT_HALF))
+    small = [cv2.resize(image, (128, 96), interpolation=cv2.INTER_AREA) for image in scene]
+    counts = list(map(counter.count, small))
+    assert counts == list(map(counter.count, scene)) and max(c["left"] for c in counts) > 0

@@ -16,6 +16,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from servers import HOST, Process, free_port, wait_for
 from support import LEFT_HALF, count_rows, write_zones
 
+from gapcount.counting.live import LiveSource
 from gapcount.counting.sources import open_source
 from gapcount.misc.settings import ROOT
 
@@ -151,3 +152,12 @@ def test_a_slow_counter_gets_a_webcams_newest_frame(monkeypatch, scene):
         wait_for(lambda: len(taken) > enough)  # noqa: B023
         asked = taken[-2]
     stop.set()
+
+
+def test_a_dead_camera_is_tried_for_ever_at_growing_intervals(monkeypatch):
+    source, stop, waits = LiveSource("cam", 0, fps=1, timeout=5), threading.Event(), []
+    monkeypatch.setattr(source, "_frames", lambda: 1 / 0)
+    monkeypatch.setattr(stop, "wait", waits.append)
+    monkeypatch.setattr(stop, "is_set", lambda: len(waits) == 1000)
+    source._receive(stop)
+    assert waits == [0.25, 0.5, 1, 2, 4] + [8] * 995

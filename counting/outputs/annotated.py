@@ -56,8 +56,8 @@ class AnnotatedVideos:
         if image is not None:
             picture[:] = resize(image, writer.size)
         for line, row in enumerate(result.rows):
-            capacity, zone = camera.capacities.get(row.zone), camera.counter.zones[row.zone]
-            colour = RED if row.steady is None or (capacity and capacity.is_over) else GREEN
+            zone = camera.counter.zones[row.zone]
+            colour = RED if row.steady is None or result.over.get(row.zone) else GREEN
             draw_zone(picture, zone.outlines(writer.size) if zone else [], colour)
             people = row.status if row.steady is None else row.steady
             write_line(picture, f"{row.zone}: {people}", line, colour)

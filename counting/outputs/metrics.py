@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from gapcount.counting.camera import OK, Camera, Result, Row
+from gapcount.counting.camera import OK, Camera, Result
 from gapcount.misc.errors import Refusal
 
 HELP = {
@@ -19,9 +19,7 @@ HELP = {
 
 class Metrics(Collector):
     def __init__(self, address: str, cameras: Sequence[Camera]) -> None:
-        self.last: dict[tuple[Camera, str], Row | None] = {
-            (camera, zone): None for camera in cameras for zone in camera.counter.zones
-        }
+        self.last: dict[Camera, Result | None] = dict.fromkeys(cameras)
         registry = CollectorRegistry()
         registry.register(self)
         host, _, port = address.rpartition(":")
@@ -31,25 +29,27 @@ class Metrics(Collector):
             raise Refusal(f"--metrics {address}: give a free [HOST:]PORT ({error}).") from error
 
     def write(self, result: Result) -> None:
-        for row in result.rows:
-            self.last[result.camera, row.zone] = row
+        self.last[result.camera] = result
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         gauges = {
             name: GaugeMetricFamily(f"gapcount_{name}", text, labels=["source", "zone"])
             for name, text in HELP.items()
         }
-        for (camera, zone), row in self.last.items():
-            capacity = camera.capacities.get(zone)
-            values = {
-                "people": row.steady if row else None,
-                "people_raw": row.count if row else None,
-                "up": bool(row and row.status == OK),
-                "over_capacity": capacity.is_over if capacity else None,
-            }
-            for name, value in values.items():
-                if value is not None:
-                    gauges[name].add_metric([camera.source.name, zone], value)
+        for camera, result in self.last.items():
+            rows = {row.zone: row for row in result.rows} if result else {}
+            over = result.over if result else dict.fromkeys(camera.capacities, False)
+            for zone in camera.counter.zones:
+                row = rows.get(zone)
+                values = {
+                    "people": row.steady if row else None,
+                    "people_raw": row.count if row else None,
+                    "up": bool(row and row.status == OK),
+                    "over_capacity": over.get(zone),
+                }
+                for name, value in values.items():
+                    if value is not None:
+                        gauges[name].add_metric([camera.source.name, zone], value)
         yield from gauges.values()
 
     def close(self) -> None:

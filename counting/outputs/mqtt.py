@@ -114,8 +114,8 @@ class Mqtt:
             topic = self._topic(row.source, row.zone)
             self.client.publish(f"{topic}/state", json.dumps(vars(row)))
             self._retain(f"{topic}/availability", "online" if row.status == OK else "offline")
-            if row.status == OK and (capacity := result.camera.capacities.get(row.zone)):
-                self._retain(f"{topic}/alert", "over" if capacity.is_over else "clear")
+            if row.status == OK and row.zone in result.over:
+                self._retain(f"{topic}/alert", "over" if result.over[row.zone] else "clear")
 
     def close(self) -> None:
         for topic in [topic for topic in self.retained if topic.endswith("/availability")]:
