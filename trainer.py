@@ -8,15 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from gapcount.datasets.loader import Batch
 from gapcount.misc import team
 from gapcount.misc.errors import Refusal, command
-from gapcount.misc.files import remove_partials
+from gapcount.misc.files import locked, remove_partials
 from gapcount.misc.metrics import count_metrics
-from gapcount.misc.runs import BEST, LATEST, LOCK, kept_row
+from gapcount.misc.runs import BEST, LATEST, kept_row
 from gapcount.models.prediction import Prediction
 from gapcount.training.record import History, Record
 from gapcount.training.run import Run
@@ -26,13 +25,11 @@ SILENT_BATCHES = 50  # with people in them, in a row, before the output is taken
 
 
 def train(run: Run) -> None:
-    try:
-        with nullcontext() if team.rank() else FileLock(run.folder / LOCK, timeout=0):
-            if not team.rank():
-                remove_partials(run.folder)
-            Trainer(run).train()
-    except Timeout:
-        raise Refusal(f"{run.folder} is being trained by another process.") from None
+    if team.rank():
+        return Trainer(run).train()
+    with locked(run.folder, "trained"):
+        remove_partials(run.folder)
+        Trainer(run).train()
 
 
 class Trainer:
@@ -40,8 +37,7 @@ class Trainer:
         self.run, self.model, self.settings = run, run.model, run.model.settings
         self.shared = team.shared(self.model)
         self.steps = self.settings.EPOCH_STEPS or run.train.one_pass()
-        self.precision = self.model.precision()
-        self.scaler = torch.amp.GradScaler(enabled=self.precision == torch.float16)
+        self.scaler = torch.amp.GradScaler(enabled=self.model.precision() == torch.float16)
         self.optimizer = torch.optim.Adam(
             self.model.parameters(), weight_decay=self.settings.WEIGHT_DECAY, fused=True
         )
@@ -78,9 +74,8 @@ class Trainer:
                 rate, seconds = self.optimizer.param_groups[0]["lr"], time.perf_counter() - began
                 self.history.append({**row, **scores, "lr": rate, "seconds": round(seconds, 2)})
                 if record:
-                    line = (
-                        record.publish()
-                    )  # first: resuming writes it again, but not after the end
+                    # First: after the last epoch's checkpoint, no resumed run would write it.
+                    line = record.publish()
                     self.save(epoch)
                     bar.write(line)
         best = shlex.quote((folder / BEST).as_posix())
@@ -123,7 +118,7 @@ class Trainer:
 
     def forward(self, model: torch.nn.Module, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         device = self.run.device
-        with torch.autocast(device.type, self.precision, enabled=self.precision is not None):
+        with self.model.autocast():
             output = model(self.model.normalise(batch.images))
         return output, self.model.head.loss(output, batch.targets.to(device, non_blocking=True))
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import av
 import pandas as pd
-from common import command, print_table
+from common import command, peak_mb, print_table
 
 SETTLING, MEASURED = 8, 12  # seconds
 
@@ -57,14 +57,14 @@ def hold(cameras: int, model: Path, port: int) -> dict[str, object]:
         time.sleep(SETTLING)
         before = len(pd.read_csv(out))
         time.sleep(MEASURED)
-        rows = pd.read_csv(out)[before:]
+        rows, peak = pd.read_csv(out)[before:], peak_mb(process.pid)
         process.terminate()
         used = os.wait4(process.pid, 0)[2]
     return {
         "Cameras": cameras,
         "Counts a second, each": f"{(rows.status == 'ok').sum() / cameras / MEASURED:.2f}",
         "Cores in use": f"{(used.ru_utime + used.ru_stime) / (SETTLING + MEASURED):.2f}",
-        "Peak memory": f"{used.ru_maxrss / 1024:.0f} MB",
+        "Peak memory": f"{peak:.0f} MB",
     }
 
 

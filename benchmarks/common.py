@@ -30,7 +30,7 @@ def command(script: str, *arguments: object) -> list[str]:
 
 def run(script: str, *arguments: object, until: str = "", status: int = 0) -> Usage:
     """Run a script as a user does: to its end, or to the line of output that `until` matches."""
-    peaks, began = [0], time.perf_counter()
+    peaks, began = [0.0], time.perf_counter()
     with tempfile.TemporaryFile() as errors:
         process = subprocess.Popen(
             command(script, *arguments), stdout=subprocess.PIPE, stderr=errors, text=True
@@ -42,15 +42,21 @@ def run(script: str, *arguments: object, until: str = "", status: int = 0) -> Us
         if process.wait() != status and not reached:
             errors.seek(0)
             sys.exit(f"{script} failed: {errors.read().decode()[-1000:]}")
-    return Usage(time.perf_counter() - began, peaks[0] / 1024)
+    return Usage(time.perf_counter() - began, peaks[0])
 
 
-def _watch_memory(pid: int, peaks: list[int]) -> None:
-    """Linux only. Not getrusage's figure, which is never under the size of the parent process."""
+def peak_mb(pid: int) -> float:
+    """So far; 0 once it has ended. Not getrusage's figure, which is at least the parent's size."""
     with contextlib.suppress(OSError):
-        while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
-            peaks[0] = int(found[1])
-            time.sleep(0.02)
+        if found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text()):
+            return int(found[1]) / 1024
+    return 0
+
+
+def _watch_memory(pid: int, peaks: list[float]) -> None:
+    while peak := peak_mb(pid):
+        peaks[0] = peak
+        time.sleep(0.02)
 
 
 def milliseconds(jobs: Mapping[str, Callable[[], object]], rounds: int = 8) -> dict[str, float]:

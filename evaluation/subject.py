@@ -29,7 +29,7 @@ LABEL_KEYS = {
     "SIGMA_LINE",
     "FEET_LINE",
 }
-FREE = PLACE_KEYS | ZONE_KEYS | LABEL_KEYS | {"SSIM_SCALE", "EXP_PATH", "EXP_NAME"}
+FREE = PLACE_KEYS | ZONE_KEYS | LABEL_KEYS | {"SSIM_SCALE", "EXP_PATH", "EXP_NAME", "AMP"}
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _is_its_data(stored: Checkpoint, settings: Settings) -> bool:
     """Whether this is the data that it was trained on, perhaps moved, or another camera's."""
     if settings.DATASET != stored.settings.DATASET:
         return False
-    if settings.DATA_PATH == stored.settings.DATA_PATH:
+    if (settings.DATA_PATH, settings.FOLDER) == (stored.settings.DATA_PATH, stored.settings.FOLDER):
         return True
     root = find_dataset(settings)[0]
     if digest(root / stored.split["test"][0]) == stored.fingerprint:

@@ -19,7 +19,7 @@ from gapcount.datasets.formats.own import Entry, Folder, Index
 from gapcount.datasets.images import Size, check_shape, resize
 from gapcount.datasets.zones import read_zones
 from gapcount.misc.errors import Refusal, say
-from gapcount.misc.files import write_json
+from gapcount.misc.files import locked, write_json
 
 CANDIDATES = 3  # at least, for each frame that is kept
 EMPTIEST = 0.05  # the share of frames that are kept for being most like the background
@@ -47,7 +47,7 @@ def open_data_set(source: str, out: Path | None, frames: int, zones: Path | None
     elif any(out.glob("[!.]*")) or out.is_file():
         raise Refusal(f"{out} already holds something else. Choose another --out.")
     else:
-        _sample(open_source(source), origin, folder, frames)
+        _sample_alone(open_source(source), origin, folder, frames)
     if drawn:
         check_shape(zones, drawn.size, folder.index().size)
         if folder.zones.exists() and read_zones(folder.zones).labelme != drawn.labelme:
@@ -58,11 +58,15 @@ def open_data_set(source: str, out: Path | None, frames: int, zones: Path | None
     return folder
 
 
-def _sample(source: Source, origin: Path, folder: Folder, frames: int) -> None:
-    """The folder holds nothing visible until its frames are all chosen."""
+def _sample_alone(source: Source, origin: Path, folder: Folder, frames: int) -> None:
     if source.live:
         raise Refusal(f"{source.name} is live. Record it first, through busy and quiet hours.")
-    folder.root.mkdir(parents=True, exist_ok=True)
+    with locked(folder.root, "sampled into"):
+        _sample(source, origin, folder, frames)
+
+
+def _sample(source: Source, origin: Path, folder: Folder, frames: int) -> None:
+    """The folder holds nothing visible until its frames are all chosen."""
     for abandoned in folder.root.glob(f"{SCRATCH}*"):
         shutil.rmtree(abandoned)
     with tempfile.TemporaryDirectory(dir=folder.root, prefix=SCRATCH) as name:

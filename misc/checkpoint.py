@@ -12,7 +12,7 @@ import torch
 
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import atomic
-from gapcount.misc.settings import Settings, checked
+from gapcount.misc.settings import CHOICES, Settings, checked
 
 FORMAT = "gapcount"
 VERSION = 1
@@ -72,6 +72,8 @@ def read_checkpoint(path: Path) -> Checkpoint | Weights:
             raise Refusal(f"{path} was written by a newer gapcount: upgrade to open it.")
         values = {key: value for key, value in content.items() if key not in ("format", "version")}
         try:
+            if values["settings"]["DATASET"] not in CHOICES["DATASET"]:  # its author's own
+                values["settings"]["DATASET"] = "Custom"
             values["settings"] = checked(values["settings"])
             return Checkpoint(**values)
         except (KeyError, TypeError) as error:

@@ -1,6 +1,7 @@
-"""Refusals: faults that the user can mend, reported without a traceback."""
+"""Messages for the user. A refusal is a fault that they can mend, and has no traceback."""
 
 import difflib
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -53,8 +54,12 @@ def refusals_exit() -> Iterator[None]:
         yield
     except (Refusal, OSError) as error:
         sys.exit(f"error: {error}")
-    except MemoryError:
-        sys.exit("error: out of memory. Use smaller input, or a machine with more.")
+    except (MemoryError, RuntimeError) as error:  # PyTorch raises the second
+        if isinstance(error, RuntimeError) and not re.search(
+            "(allocate|out of) memory", str(error)
+        ):
+            raise
+        sys.exit("error: out of memory. Use smaller frames or batches, or a machine with more.")
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)

@@ -1,4 +1,4 @@
-"""Writing files that are never left half written."""
+"""Writing files safely, and telling whether they have changed."""
 
 import hashlib
 import json
@@ -27,6 +27,19 @@ def atomic(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
         raise Refusal(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(folder: Path, work: str) -> Iterator[None]:
+    """Be the only process that writes in `folder`, which is made if need be."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / ".lock", timeout=0):
+            yield
+    except Timeout:
+        raise Refusal(f"{folder} is being {work} by another process.") from None
 
 
 def remove_partials(folder: Path) -> None:

@@ -12,7 +12,7 @@ from gapcount.misc.settings import Settings
 
 BEST = "best.pth"
 LATEST = "latest_state.pth"
-LOCK = ".lock"  # held while a run trains
+SETTINGS = "settings.json"
 
 
 def kept_row(history: Sequence[Mapping[str, Any]], keep: str) -> Mapping[str, Any] | None:

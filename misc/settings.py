@@ -32,7 +32,7 @@ CHOICES = {
     "EDGES": ["inside", "outside"],
 }
 # These say how a model is run, not what it is, so a checkpoint's values never apply.
-MACHINE_KEYS = {"DEVICE", "GPU_ID", "AMP", "CACHE_PATH", "PRINT_FREQ"}
+MACHINE_KEYS = {"DEVICE", "GPU_ID", "CACHE_PATH", "PRINT_FREQ"}
 
 Line = tuple[tuple[float, float], tuple[float, float]]
 
@@ -54,11 +54,11 @@ Sightings = Annotated[Line, AfterValidator(_two_rows)]
 PathText = Annotated[str, BeforeValidator(_path_text)]
 Numbers = Annotated[
     list[NonNegativeInt],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple | set) else [value]),
 ]
 Words = Annotated[
     list[str],
-    BeforeValidator(lambda v: v if isinstance(v, list | tuple) else str(v).split(",")),
+    BeforeValidator(lambda v: v if isinstance(v, list | tuple | set) else str(v).split(",")),
 ]
 MeanStd = tuple[tuple[Share, Share, Share], tuple[PositiveFloat, PositiveFloat, PositiveFloat]]
 

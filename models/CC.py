@@ -79,6 +79,10 @@ class CrowdCounter(nn.Module):
         wanted = self.settings.AMP
         return mixed_precision_type(self.mean.device, self.backbone.heavy) if wanted else None
 
+    def autocast(self) -> torch.autocast:
+        precision = self.precision()
+        return torch.autocast(self.mean.device.type, precision, enabled=precision is not None)
+
     def predictor(self, name: object = "The model") -> Predictor:
         @torch.inference_mode()
         def network(image: Pixels) -> Map:

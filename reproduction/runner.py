@@ -76,10 +76,9 @@ def _seconds_per_pixel(settings: Settings) -> float:
     model = CrowdCounter(settings.but(MASK_OUTSIDE=False)).place(device)
     height, width = PROBE_SIZE[device.type]
     images = model.normalise(torch.zeros(1, height, width, 3, dtype=torch.uint8))
-    precision = model.precision()
     for _ in "warm", "timed":
         began = time.perf_counter()
-        with torch.autocast(device.type, precision, enabled=precision is not None):
+        with model.autocast():
             output = model(images)
         output.sum().backward()
         next(model.parameters()).sum().item()  # waits for the device

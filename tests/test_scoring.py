@@ -134,3 +134,24 @@ def test_another_data_set_is_split_by_the_present_settings(demo):
     assert score(run)[0]["frames"] == 2
     assert score(run, DATASET="Demo", DATA_PATH=demo)[0]["frames"] == 4
     assert score(run, DATASET="Demo", DATA_PATH=demo, TEST_SHARE=0.5)[0]["frames"] == 10
+
+
+def test_another_folder_under_the_same_data_path_is_another_camera(demo):
+    shutil.copytree(demo, "cameras/a")
+    other = Path(shutil.copytree(demo, "cameras/b"))
+    write_zones(other / "zone.json", other=LEFT_HALF)
+    write_images(other / "img1", [f"{n:06d}.jpg" for n in range(1, 21)], (240, 320))
+    run = train("cameras", FOLDER="a", EPOCH_STEPS=1)
+    with refusal("learned its zone"):
+        score(run, FOLDER="b")
+
+
+def test_a_checkpoint_from_a_gpu_and_a_data_set_of_its_authors_loads_offline(trained, monkeypatch):
+    content = torch.load(trained("gap"))
+    content["settings"] |= {"DATASET": "Lobby", "DEVICE": "cuda", "PRETRAINED": True}
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.serialization, "location_tag", lambda _: "cuda:0")
+        torch.save(content, "theirs.pth")
+    assert b"cuda:0" in Path("theirs.pth").read_bytes()
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("it went online"))
+    assert score("theirs.pth", "--pictures=0")[1].equals(score(trained("gap"), "--pictures=0")[1])

@@ -69,18 +69,22 @@ def test_a_resumed_run_equals_one_that_never_stopped(demo, monkeypatch, argument
 
 
 def test_resume_keeps_the_runs_own_settings(demo):
-    train(demo)
+    run = train(demo, AMP=False, EPOCH_STEPS=1)
     with refusal("LR=0.0001, which cannot change"):
         gap_trainer.main(["RESUME=True", "MAX_EPOCH=2", "LR=0.1"])
     with refusal("has done its 1 epochs"):
         gap_trainer.main(["RESUME=True"])
+    with refusal("There is no file"):
+        gap_trainer.main(["RESUME=True", f"RESUME_PATH={run}/latest.pth"])
+    gap_trainer.main(["RESUME=True", "MAX_EPOCH=2"])
+    assert not read_checkpoint(run / "latest_state.pth").settings.AMP
 
 
 def test_a_run_that_stopped_in_its_first_epoch_says_how_to_go_on(demo, monkeypatch):
     with monkeypatch.context() as patch, refusal("130"):
         patch.setattr(Trainer, "validate", lambda _: signal.raise_signal(signal.SIGINT))
         train(demo, EPOCH_STEPS=1, EXP_NAME="early")
-    with refusal("stopped in its first epoch.*Delete that folder"):
+    with refusal("has not finished an epoch.*delete that folder"):
         gap_trainer.main(["RESUME=True", "EXP_NAME=early"])
 
 
@@ -193,3 +197,17 @@ def test_the_rate_warms_up_at_the_start_and_on_settling():
     chosen = settings(LR=1, MAX_EPOCH=4, LR_DECAY=0.5, WARM_UP_STEPS=10)
     rates = [learning_rate(chosen, epoch, step, 20) for epoch in (1, 2, 3) for step in (1, 20)]
     assert rates == pytest.approx([0.05, 1, 0.5, 0.5, 0.05, 0.25])
+
+
+def test_another_heads_layers_of_the_same_name_are_not_taken(demo, trained):
+    content = torch.load(trained("standard"))
+    content["weights"]["head.layers.0.weight"] = torch.ones(1, 64, 1, 1)  # as SFCN's is
+    torch.save(content, "other.pth")
+    values = {"PRE_GCC": True, "PRE_GCC_MODEL": "other.pth", "DATA_PATH": demo, "HEAD": "zone"}
+    assert start_run(settings(**values)).model.head.layers[0].weight.max() < 1
+
+
+def test_running_out_of_memory_is_said_plainly(demo, monkeypatch):
+    monkeypatch.setattr(GapHead, "forward", lambda *_: torch.empty(2**55))
+    with refusal("out of memory"):
+        train(demo)

@@ -7,6 +7,7 @@ from tensorboardX import SummaryWriter
 
 from gapcount.misc.files import write_csv, write_json
 from gapcount.misc.plots import plot_losses
+from gapcount.misc.runs import SETTINGS
 from gapcount.misc.settings import Settings
 
 History = list[dict[str, Any]]
@@ -16,7 +17,7 @@ class Record:
     def __init__(self, folder: Path, settings: Settings, history: History) -> None:
         self.folder, self.history = folder, history
         self.title = f"{settings.NET}, {settings.HEAD} head, on {settings.DATASET}"
-        write_json(folder / "settings.json", settings.model_dump())
+        write_json(folder / SETTINGS, settings.model_dump())
         # An absolute path, as tensorboardX takes a name with a colon for a cloud address.
         self.board = SummaryWriter(str(folder.resolve()), purge_step=len(history) + 1)
 

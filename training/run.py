@@ -18,14 +18,14 @@ from gapcount.misc.checkpoint import Checkpoint, read_checkpoint
 from gapcount.misc.device import pick_device
 from gapcount.misc.errors import Refusal
 from gapcount.misc.files import digest
-from gapcount.misc.runs import LATEST, LOCK, check_name_is_free, file_in, find_run_file, new_run
+from gapcount.misc.runs import LATEST, SETTINGS, check_name_is_free, file_in, find_run_file, new_run
 from gapcount.misc.settings import Settings, on_this_machine
 from gapcount.models.c3 import identify
 from gapcount.models.CC import CrowdCounter
 from gapcount.models.imagenet import load_pretrained
 from gapcount.training.check import describe
 
-FREE_ON_RESUME = {"MAX_EPOCH", "DATA_PATH", "RESUME", "RESUME_PATH", "EXP_PATH", "EXP_NAME"}
+FREE_ON_RESUME = {"MAX_EPOCH", "DATA_PATH", "RESUME", "RESUME_PATH", "EXP_PATH", "EXP_NAME", "AMP"}
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,10 @@ def start_run(settings: Settings) -> Run:
 def resume_run(settings: Settings, overrides: Mapping[str, Any]) -> Run:
     given = settings.RESUME_PATH
     path = file_in(Path(given), LATEST) if given else find_run_file(settings, LATEST)
-    if not path.exists() and path.with_name(LOCK).exists():
+    if path.with_name(SETTINGS).exists() and not any(path.parent.glob("*.pth")):
         raise Refusal(
-            f"{path.parent} stopped in its first epoch, so there is nothing to resume. Delete that "
-            "folder, and start again without RESUME."
+            f"{path.parent} has not finished an epoch, so there is nothing to resume. If it has "
+            "stopped, delete that folder and start again without RESUME."
         )
     stopped = read_checkpoint(path)
     if not isinstance(stopped, Checkpoint) or stopped.training is None:
@@ -102,9 +102,11 @@ def _load_trained(model: CrowdCounter, path: Path) -> None:
     """Take another model's backbone, and its head too if that is of the same kind."""
     other = read_checkpoint(path)
     if isinstance(other, Checkpoint):
-        net, weights = other.settings.NET, other.weights
+        net, head, weights = other.settings.NET, other.settings.HEAD, other.weights
     else:
-        net, weights = identify(other, path)
+        (net, weights), head = identify(other, path), "standard"
+    if head != model.settings.HEAD:
+        weights = {key: value for key, value in weights.items() if not key.startswith("head.")}
     if net != model.settings.NET:
         raise Refusal(f"PRE_GCC_MODEL {path} is a {net}: set NET={net}.")
     model.load_state_dict(weights, strict=False)
