@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from support import refusal, settings, write_mot, write_prepared, write_zones
+from support import refusal, settings, train, write_mot, write_prepared, write_zones
 
 from gapcount import reproduce
 from gapcount.datasets.zones import read_zones
@@ -108,6 +108,15 @@ def test_the_interval_is_wider_where_neighbouring_frames_are_alike():
     widths = [np.ptp(paired_interval(series[None])) for series in (rng.permutation(alike), alike)]
     assert widths[0] == pytest.approx(2 * 1.96 * alike.std() / 20, rel=0.15)
     assert widths[1] > 3 * widths[0]
+
+
+def test_at_lambda_1_the_light_gap_model_is_the_standard_one(demo):
+    values = {"GAP_LAMBDA": 1, "EPOCH_STEPS": 3, "NET": "MobileNetV3"}
+    gap, standard = (
+        pd.read_csv(train(demo, HEAD=head, **values) / "history.csv")
+        for head in ("gap", "standard")
+    )
+    assert gap.val_mae[0] == pytest.approx(standard.val_mae[0], rel=1e-4)
 
 
 def test_a_masked_model_does_not_see_outside_its_zone():
