@@ -11,7 +11,8 @@ def not_utf8(path: Path) -> Refusal:
 
 
 def read_text(path: Path) -> str:
-    check_file(path, LABEL_FILE_BYTES)
+    if not path.is_fifo():  # which is a way to pass passwords
+        check_file(path, LABEL_FILE_BYTES)
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeError as error:

@@ -1,5 +1,6 @@
 """Files as people, spreadsheets and Windows write them: the clean result, or the cause."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -138,6 +139,14 @@ def test_a_set_in_a_settings_file():
 def test_a_file_of_arguments(line, words):
     Path("a.txt").write_bytes(line.encode())
     assert list(with_files(["x", "@a.txt"])) == ["x", *words]
+
+
+def test_arguments_through_a_pipe():
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        pipe.write("--fps 2\n")
+    with open(reading):
+        assert list(with_files([f"@/dev/fd/{reading}"])) == ["--fps", "2"]
 
 
 @pytest.mark.parametrize(

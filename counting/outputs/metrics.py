@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, start_http_server
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from gapcount.counting.camera import OK, Camera, Result
+from gapcount.counting.camera import OK, Camera, Result, Row
 from gapcount.misc.errors import Refusal
 
 HELP = {
@@ -19,7 +19,10 @@ HELP = {
 
 class Metrics(Collector):
     def __init__(self, address: str, cameras: Sequence[Camera]) -> None:
-        self.last: dict[Camera, Result | None] = dict.fromkeys(cameras)
+        # Each camera's last rows by zone, and its alerts.
+        self.last: dict[Camera, tuple[dict[str, Row], dict[str, bool]]] = {
+            camera: ({}, dict.fromkeys(camera.capacities, False)) for camera in cameras
+        }
         registry = CollectorRegistry()
         registry.register(self)
         host, _, port = address.rpartition(":")
@@ -29,16 +32,14 @@ class Metrics(Collector):
             raise Refusal(f"--metrics {address}: give a free [HOST:]PORT ({error}).") from error
 
     def write(self, result: Result) -> None:
-        self.last[result.camera] = result
+        self.last[result.camera] = {row.zone: row for row in result.rows}, result.over
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         gauges = {
             name: GaugeMetricFamily(f"gapcount_{name}", text, labels=["source", "zone"])
             for name, text in HELP.items()
         }
-        for camera, result in self.last.items():
-            rows = {row.zone: row for row in result.rows} if result else {}
-            over = result.over if result else dict.fromkeys(camera.capacities, False)
+        for camera, (rows, over) in self.last.items():
             for zone in camera.counter.zones:
                 row = rows.get(zone)
                 values = {
