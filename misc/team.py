@@ -35,6 +35,9 @@ def joined(device: torch.device) -> Iterator[None]:
                 yield
         else:
             yield
+        # A process that exits just after an exchange can abort, and torchrun then kills the first
+        # one, perhaps while it saves.
+        distributed.barrier()
     finally:
         distributed.destroy_process_group()
 

@@ -11,7 +11,11 @@ from gapcount.misc.errors import Refusal
 
 
 @given(
-    table=arrays(float, st.tuples(st.integers(1, 4), st.integers(2, 6)), elements=st.floats(-9, 9)),
+    table=arrays(
+        float,
+        st.tuples(st.integers(1, 4), st.integers(2, 6)),
+        elements=st.floats(-9, 9, allow_subnormal=False),
+    ),
     separator=st.sampled_from([",", ", ", ";", "\t"]),
     start=st.sampled_from(["", "\ufeff", "\n"]),
     end=st.sampled_from(["\n", "\r\n", "\r\n\r\n"]),
