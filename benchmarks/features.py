@@ -34,6 +34,7 @@ FORMATS = {
 }
 HEADS = {"gap": [], "standard": ["HEAD=standard"], "zone": ["--config=fast", "EPOCH_STEPS=None"]}
 DETECTED = 10  # the detector labels one frame in so many
+STREAMED = 1000  # frames, at least: a short clip would time reconnecting
 Job = Callable[[int], Usage]
 
 
@@ -119,7 +120,7 @@ class Features:
 
     def stream(self, frames: int) -> Usage:
         """Until so many rows. The video is played again whenever it ends."""
-        self.stack.callback((camera := serve(self.inputs.video(frames))).shutdown)
+        self.stack.callback((camera := serve(self.inputs.video(max(frames, STREAMED)))).shutdown)
         url = f"http://{HOST}:{camera.server_port}/"
         return self.count(url, "--fps", 1000, until=f"^[^,]*,{frames},")
 

@@ -60,7 +60,7 @@ def page_times(image: Path) -> dict[str, float]:
 
             jobs = {"Next frame": lambda: press("ArrowRight"), "Redraw": lambda: press("f")}
             times = {"Open the page": opening} | milliseconds(jobs, 2)
-            server.terminate()
+            server.kill()
     return times
 
 
