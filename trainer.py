@@ -37,6 +37,7 @@ class Trainer:
         self.run, self.model, self.settings = run, run.model, run.model.settings
         self.shared = team.shared(self.model)
         self.steps = self.settings.EPOCH_STEPS or run.train.one_pass()
+        self.autocast = self.model.autocast()
         self.scaler = torch.amp.GradScaler(enabled=self.model.precision() == torch.float16)
         self.optimizer = torch.optim.Adam(
             self.model.parameters(), weight_decay=self.settings.WEIGHT_DECAY, fused=True
@@ -118,7 +119,7 @@ class Trainer:
 
     def forward(self, model: torch.nn.Module, batch: Batch) -> tuple[torch.Tensor, torch.Tensor]:
         device = self.run.device
-        with self.model.autocast():
+        with self.autocast:
             output = model(self.model.normalise(batch.images))
         return output, self.model.head.loss(output, batch.targets.to(device, non_blocking=True))
 

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path += [str(ROOT / "tests"), str(ROOT)]
 import _checkout  # noqa: E402, F401
-from gapcount.reproduction.tables import Table  # noqa: E402
+from gapcount.reproduction.tables import markdown_rows  # noqa: E402
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def run(script: str, *arguments: object, until: str = "", status: int = 0) -> Us
         reached = any(until and re.search(until, line) for line in process.stdout or [])
         if reached:
             process.kill()
-        if process.wait() != status and not reached:
+        if (process.wait() != status or until) and not reached:
             errors.seek(0)
             sys.exit(f"{script} failed: {errors.read().decode()[-1000:]}")
     return Usage(time.perf_counter() - began, peaks[0])
@@ -74,4 +74,4 @@ def milliseconds(jobs: Mapping[str, Callable[[], object]], rounds: int = 8) -> d
 def print_table(rows: Sequence[Mapping[str, object]]) -> None:
     columns = dict.fromkeys(column for row in rows for column in row)
     cells = [{column: str(row.get(column, "")) for column in columns} for row in rows]
-    print("\n" + Table("", "", cells).markdown().partition("\n\n")[2], flush=True)
+    print("\n" + markdown_rows(cells), flush=True)

@@ -70,12 +70,7 @@ def peer_rate(video: Path, network: Network, polygon: np.ndarray) -> float:
 
 
 def first_count(model: Path, video: Path) -> float:
-    began = time.perf_counter()
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(command("count.py", video, "--model", model), **pipes) as process:
-        assert process.stdout and process.stdout.readline() and process.stdout.readline()
-        process.kill()
-    return time.perf_counter() - began
+    return run("count.py", video, "--model", model, until=r",1,").seconds
 
 
 def end_to_end(model: Path, video: Path, peers: dict[str, Network]) -> dict[str, object]:

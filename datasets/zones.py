@@ -1,6 +1,5 @@
 """Zones: named areas of the floor, read from LabelMe files."""
 
-import json
 import math
 import threading
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ from gapcount.datasets.images import Size
 from gapcount.datasets.people import Flags, Floats
 from gapcount.misc.errors import Refusal, unknown
 from gapcount.misc.limits import ZONE_FILE_BYTES, ZONE_POINTS, check_file
-from gapcount.misc.text import not_utf8
+from gapcount.misc.text import parse_json
 
 WHOLE_FRAME = "frame"  # the name of what is counted when there is no zone
 _GEOS = threading.Lock()  # a prepared geometry builds its index on first use, and not safely
@@ -72,12 +71,7 @@ def read_zones(path: Path, closed: bool = True, only: str | None = None) -> Zone
     check_file(path, ZONE_FILE_BYTES)
     text = path.read_bytes()
     _check_points(text.count(b"[") // 2, path)  # it has at least so many; parsing them takes long
-    try:
-        content = json.loads(text)
-    except UnicodeError as error:
-        raise not_utf8(path) from error
-    except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path} is not JSON ({error}). Save the zones with LabelMe.") from error
+    content = parse_json(text, path, "Save the zones with LabelMe.")
     return parse_zones(content, str(path), closed, only)
 
 

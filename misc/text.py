@@ -1,6 +1,8 @@
 """Text files that people write."""
 
+import json
 from pathlib import Path
+from typing import Any
 
 from gapcount.misc.errors import Refusal
 from gapcount.misc.limits import LABEL_FILE_BYTES, check_file
@@ -25,3 +27,12 @@ def read_text(path: Path) -> str:
 def read_lines(path: Path) -> list[str]:
     """Those that are not blank, without the spaces around them."""
     return list(filter(None, map(str.strip, read_text(path).splitlines())))
+
+
+def parse_json(content: bytes, path: Path, remedy: str) -> Any:
+    try:
+        return json.loads(content)
+    except UnicodeError as error:
+        raise not_utf8(path) from error
+    except (ValueError, RecursionError) as error:
+        raise Refusal(f"{path} is not JSON ({error}). {remedy}") from error

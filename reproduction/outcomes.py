@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from gapcount.datasets.people import Floats
 from gapcount.misc.errors import Refusal
@@ -12,8 +13,7 @@ from gapcount.reproduction.grid import LAMBDAS, Cell, Grid, Result
 
 
 def history_of(result: Result) -> list[dict[str, float]]:
-    columns = result["history"]
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return list(pd.DataFrame(result["history"]).to_dict("records"))
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,15 @@ class Bold(str):
     """The better entry of a pair."""
 
 
+def markdown_rows(rows: list[dict[str, str]]) -> str:
+    def cell(text: str) -> str:
+        escaped = re.sub(r"([|*<])", r"\\\1", text)
+        return f"**{escaped}**" if isinstance(text, Bold) else escaped
+
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    return "".join(f"| {' | '.join(map(cell, line))} |\n" for line in lines)
+
+
 @dataclass(frozen=True)
 class Table:
     name: str
@@ -18,12 +27,7 @@ class Table:
     rows: list[dict[str, str]]
 
     def markdown(self) -> str:
-        def cell(text: str) -> str:
-            escaped = re.sub(r"([|*<])", r"\\\1", text)
-            return f"**{escaped}**" if isinstance(text, Bold) else escaped
-
-        lines = [list(self.rows[0]), ["---"] * len(self.rows[0]), *(r.values() for r in self.rows)]
-        return f"## {self.title}\n\n" + "".join(f"| {' | '.join(map(cell, x))} |\n" for x in lines)
+        return f"## {self.title}\n\n{markdown_rows(self.rows)}"
 
     def latex(self) -> str:
         def cell(text: str) -> str:

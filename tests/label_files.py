@@ -99,22 +99,26 @@ def yolo(boxes=BOXES, size=SIZE):
     return files | {"data.yaml": "names:\n  0: car\n  1: Person\n"}
 
 
-def csv_sizes(boxes=BOXES, size=SIZE):
-    header = "Image,Class,Left,Top,Width,Height,Image Width,Image Height\n"
+def table(header, line, boxes, size):
+    """`line` is a format for each shape."""
+    sides = {"height": size[0], "width": size[1]}
     lines = [
-        f"{named(n)}.jpg,{kind},{x},{y},{w},{h},{size[1]},{size[0]}\n"
+        line.format(image=named(n), kind=kind, x=x, y=y, w=w, h=h, x2=x + w, y2=y + h, **sides)
         for n, kind, (x, y, w, h) in rows(boxes)
     ]
-    return {"labels.csv": header + "".join(lines)}
+    return "\n".join([header, *lines, ""])
+
+
+def csv_sizes(boxes=BOXES, size=SIZE):
+    header = "Image,Class,Left,Top,Width,Height,Image Width,Image Height"
+    line = "{image}.jpg,{kind},{x},{y},{w},{h},{width},{height}"
+    return {"labels.csv": table(header, line, boxes, size)}
 
 
 def csv_corners(boxes=BOXES, size=SIZE):
-    header = "filename,width,height,class,xmin,ymin,xmax,ymax\n"
-    lines = [
-        f"{named(n)}.jpg,{size[1]},{size[0]},{kind},{x},{y},{x + w},{y + h}\n"
-        for n, kind, (x, y, w, h) in rows(boxes)
-    ]
-    return {"_annotations.csv": header + "".join(lines)}
+    header = "filename,width,height,class,xmin,ymin,xmax,ymax"
+    line = "{image}.jpg,{width},{height},{kind},{x},{y},{x2},{y2}"
+    return {"_annotations.csv": table(header, line, boxes, size)}
 
 
 def own(boxes=BOXES, size=SIZE):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from gapcount.datasets import splits
 from gapcount.datasets.formats.finder import PARTS, folded
 from gapcount.datasets.formats.report import left_out
 from gapcount.datasets.formats.table import read_numbers
@@ -12,7 +13,7 @@ from gapcount.datasets.people import Floats, Frame
 from gapcount.misc.errors import Refusal
 from gapcount.misc.settings import Settings
 
-ORDER = [None, "train", "val", "test"]
+ORDER = [None, *splits.PARTS]
 NEGLIGIBLE = 0.05  # of a map's mass: resampling leaves ripples of the other sign
 
 
